@@ -1,0 +1,86 @@
+#include "base/map.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ (hash >> 29);
+}
+
+/* Eight bytes a step, because whole pod specs are keys. */
+static uint64_t hash_bytes(const char *bytes, size_t length)
+{
+    uint64_t hash = length;
+    uint64_t word = 0;
+    for (; length >= sizeof word; bytes += sizeof word, length -= sizeof word) {
+        memcpy(&word, bytes, sizeof word);
+        hash = mix(hash, word);
+    }
+    word = 0;
+    memcpy(&word, bytes, length);
+    return mix(mix(hash, word), 0);
+}
+
+static size_t *find_slot(const struct map *map, const char *key, size_t length, uint64_t hash)
+{
+    for (size_t at = (size_t)hash;; at++) {
+        size_t *slot = &map->slots[at & (map->slot_count - 1)];
+        if (!*slot)
+            return slot;
+        const struct map_entry *entry = &map->entries.items[*slot - 1];
+        if (entry->hash == hash && entry->length == length && memcmp(entry->key, key, length) == 0)
+            return slot;
+    }
+}
+
+void *map_get_bytes(const struct map *map, const char *key, size_t length)
+{
+    if (!map->slot_count)
+        return NULL;
+    size_t found = *find_slot(map, key, length, hash_bytes(key, length));
+    return found ? map->entries.items[found - 1].value : NULL;
+}
+
+void *map_get(const struct map *map, const char *key)
+{
+    return map_get_bytes(map, key, strlen(key));
+}
+
+static void double_slots(struct map *map)
+{
+    free(map->slots);
+    map->slot_count = map->slot_count ? map->slot_count * 2 : 16;
+    map->slots = sa_alloc(map->slot_count, sizeof *map->slots);
+    for (size_t i = 0; i < map->entries.count; i++) {
+        const struct map_entry *entry = &map->entries.items[i];
+        *find_slot(map, entry->key, entry->length, entry->hash) = i + 1;
+    }
+}
+
+void map_put_bytes(struct map *map, const char *key, size_t length, void *value)
+{
+    if (map->entries.count * 2 >= map->slot_count)
+        double_slots(map);
+    uint64_t hash = hash_bytes(key, length);
+    size_t *slot = find_slot(map, key, length, hash);
+    if (*slot) {
+        map->entries.items[*slot - 1].value = value;
+        return;
+    }
+    SA_APPEND(map->entries, (struct map_entry){.key = key, .length = length, .hash = hash, .value = value});
+    *slot = map->entries.count;
+}
+
+void map_put(struct map *map, const char *key, void *value)
+{
+    map_put_bytes(map, key, strlen(key), value);
+}
+
+void map_finish(struct map *map)
+{
+    free(map->entries.items);
+    free(map->slots);
+    *map = (struct map){0};
+}

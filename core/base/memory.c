@@ -1,0 +1,88 @@
+#include "sandaudit/memory.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void (*restore_terminal)(void);
+
+void sa_on_out_of_memory(void (*restore)(void))
+{
+    restore_terminal = restore;
+}
+
+_Noreturn void sa_out_of_memory(void)
+{
+    if (restore_terminal)
+        restore_terminal();
+    fputs("sandaudit: out of memory\n", stderr);
+    _Exit(2);
+}
+
+void *sa_alloc(size_t count, size_t size)
+{
+    void *memory = calloc(count ? count : 1, size ? size : 1);
+    if (!memory)
+        sa_out_of_memory();
+    return memory;
+}
+
+void *sa_resize(void *memory, size_t count, size_t size)
+{
+    if (size && count > SIZE_MAX / size)
+        sa_out_of_memory();
+    size_t bytes = count * size;
+    void *resized = realloc(memory, bytes ? bytes : 1);
+    if (!resized)
+        sa_out_of_memory();
+    return resized;
+}
+
+char *sa_copy_bytes(const char *bytes, size_t length)
+{
+    char *copy = sa_resize(NULL, length + 1, 1);
+    if (length)
+        memcpy(copy, bytes, length);
+    copy[length] = '\0';
+    return copy;
+}
+
+char *sa_copy(const char *text)
+{
+    return sa_copy_bytes(text, strlen(text));
+}
+
+char *sa_vformat(const char *format, va_list arguments)
+{
+    char brief[256];
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(brief, sizeof brief, format, arguments);
+    if (length < 0)
+        sa_out_of_memory();
+    char *text = sa_resize(NULL, (size_t)length + 1, 1);
+    if ((size_t)length < sizeof brief)
+        memcpy(text, brief, (size_t)length + 1);
+    else
+        vsnprintf(text, (size_t)length + 1, format, again);
+    va_end(again);
+    return text;
+}
+
+char *sa_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = sa_vformat(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void *sa_grow(void *items, size_t count, size_t *capacity, size_t size)
+{
+    if (items && count < *capacity)
+        return items;
+    *capacity = count ? count * 2 : 4;
+    return sa_resize(items, *capacity, size);
+}

@@ -1,0 +1,11 @@
+core_sources += files(
+  'arena.c',
+  'buffer.c',
+  'error.c',
+  'file.c',
+  'map.c',
+  'memory.c',
+  'path.c',
+  'span.c',
+  'text.c',
+)

@@ -1,0 +1,14 @@
+/* Strings in double quotes, as JSON and YAML both read them. */
+#ifndef BASE_QUOTE_H
+#define BASE_QUOTE_H
+
+#include <stdbool.h>
+
+#include "sandaudit/text.h"
+
+/* Escapes whatever sa_buffer_add_visible would, so the result is safe on a terminal. Bad UTF-8 becomes U+FFFD. */
+void quote_add(struct sa_buffer *out, const char *text);
+/* Whether sa_buffer_add_visible would leave the text as it is. */
+bool quote_is_visible(const char *text);
+
+#endif

@@ -1,0 +1,65 @@
+/* A source fills a cluster in any order and seals it. From then on it is only read. */
+#ifndef CLUSTER_CLUSTER_H
+#define CLUSTER_CLUSTER_H
+
+#include <stdbool.h>
+
+#include "base/arena.h"
+#include "base/map.h"
+#include "cluster/kind.h"
+#include "cluster/object.h"
+#include "sandaudit/cluster.h"
+
+struct object_list {
+    const struct sa_object *const *items;
+    size_t count;
+};
+
+/* What a source reported about reading a kind. */
+struct kind_record {
+    bool read_everywhere;
+    bool not_installed;
+    struct map read_in; /* a set of namespaces */
+    const char *reason;
+    const char *remedy;
+};
+
+struct sa_cluster {
+    struct arena arena;
+    const char *label;
+    enum sa_input input;
+    const char *context;   /* the kubeconfig context of a live cluster, for the commands that are printed */
+    unsigned server_minor; /* 34 for Kubernetes 1.34; 0 when not known */
+    SA_LIST(struct sa_problem) problems;
+    SA_LIST(const char *) notes;
+    size_t object_count;
+
+    /* Once sealed: sorted by namespace and name. */
+    SA_LIST(struct sa_object *) objects[KIND_COUNT];
+    struct map places; /* until sealed: an object's identity to its place in `objects` */
+    struct kind_record records[KIND_COUNT];
+    bool coverage_is_given; /* by the records alone, not by which objects are here */
+    SA_LIST(struct sa_coverage) coverage;
+};
+
+struct sa_cluster *cluster_create(const char *label);
+/* Takes over the reference. A later object replaces an earlier one of the same identity, with a note. */
+void cluster_put(struct sa_cluster *cluster, struct sa_object *object);
+void cluster_problem(struct sa_cluster *cluster, const char *file, size_t line, const char *format, ...)
+    SA_PRINTF(4, 5);
+void cluster_note(struct sa_cluster *cluster, const char *format, ...) SA_PRINTF(2, 3);
+/* Sorts, and settles coverage. */
+void cluster_seal(struct sa_cluster *cluster, enum sa_input input);
+
+/* Sorted by namespace and name. */
+struct object_list cluster_all(const struct sa_cluster *cluster, enum kind_id kind);
+struct object_list cluster_in(const struct sa_cluster *cluster, enum kind_id kind, const char *ns);
+/* `ns` is empty for a cluster-scoped kind. */
+const struct sa_object *cluster_find(const struct sa_cluster *cluster, enum kind_id kind, const char *ns,
+                                     const char *name);
+/* The object's controller, if it is here. */
+const struct sa_object *cluster_owner(const struct sa_cluster *cluster, const struct sa_object *object);
+/* Whether a DaemonSet of this name, or a pod of one, is here in any namespace. */
+bool cluster_runs_daemon(const struct sa_cluster *cluster, const char *name);
+
+#endif

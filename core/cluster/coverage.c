@@ -1,0 +1,221 @@
+#include "cluster/coverage.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void coverage_mark_read(struct sa_cluster *cluster, enum kind_id kind, const char *ns)
+{
+    struct kind_record *record = &cluster->records[kind];
+    if (!ns || kind_get(kind)->cluster_scoped || sa_text_equal(ns, kind_get(kind)->only_namespace))
+        record->read_everywhere = true;
+    else if (!map_get(&record->read_in, ns))
+        map_put(&record->read_in, arena_copy(&cluster->arena, ns), record);
+}
+
+void coverage_mark_not_installed(struct sa_cluster *cluster, enum kind_id kind)
+{
+    cluster->records[kind].not_installed = true;
+}
+
+void coverage_explain(struct sa_cluster *cluster, enum kind_id kind, const char *reason, const char *remedy)
+{
+    cluster->records[kind].reason = arena_copy(&cluster->arena, reason);
+    cluster->records[kind].remedy = arena_copy(&cluster->arena, remedy);
+}
+
+void coverage_copy(struct sa_cluster *to, const struct sa_cluster *from)
+{
+    for (enum kind_id kind = 0; kind < KIND_COUNT; kind++) {
+        const struct kind_record *record = &from->records[kind];
+        to->records[kind].read_everywhere = record->read_everywhere;
+        to->records[kind].not_installed = record->not_installed;
+        for (size_t i = 0; i < record->read_in.entries.count; i++)
+            coverage_mark_read(to, kind, record->read_in.entries.items[i].key);
+        if (record->reason)
+            coverage_explain(to, kind, record->reason, record->remedy);
+    }
+    to->coverage_is_given = true;
+}
+
+bool coverage_has(const struct sa_cluster *cluster, enum kind_id kind, const char *ns)
+{
+    const struct kind_record *record = &cluster->records[kind];
+    return record->read_everywhere || record->not_installed || (ns && map_get(&record->read_in, ns));
+}
+
+static void add_namespaces(struct map *set, struct object_list objects)
+{
+    for (size_t i = 0; i < objects.count; i++)
+        if (*objects.items[i]->id.ns && (i == 0 || strcmp(objects.items[i]->id.ns, objects.items[i - 1]->id.ns) != 0))
+            map_put(set, objects.items[i]->id.ns, set);
+}
+
+/* Where a plugin runs, its policy kinds are installed, so a dump without them has left them out. */
+static bool dump_shows_installed(const struct sa_cluster *cluster, enum kind_id kind)
+{
+    static const struct {
+        const char *daemon_set;
+        enum kind_id policies[2];
+        enum kind_id other_spellings[2];
+    } plugins[] = {
+        {"cilium", {KIND_CILIUM_POLICY, KIND_CILIUM_CLUSTER_POLICY}, {KIND_CILIUM_POLICY, KIND_CILIUM_CLUSTER_POLICY}},
+        {"calico-node",
+         {KIND_CALICO_STORED_POLICY, KIND_CALICO_STORED_GLOBAL_POLICY},
+         {KIND_CALICO_POLICY, KIND_CALICO_GLOBAL_POLICY}},
+        {"canal",
+         {KIND_CALICO_STORED_POLICY, KIND_CALICO_STORED_GLOBAL_POLICY},
+         {KIND_CALICO_POLICY, KIND_CALICO_GLOBAL_POLICY}},
+        {"antrea-agent",
+         {KIND_ANTREA_POLICY, KIND_ANTREA_CLUSTER_POLICY},
+         {KIND_ANTREA_POLICY, KIND_ANTREA_CLUSTER_POLICY}},
+    };
+    for (size_t p = 0; p < SA_COUNT(plugins); p++) {
+        for (size_t k = 0; k < SA_COUNT(plugins[p].policies); k++) {
+            enum kind_id other = plugins[p].other_spellings[k];
+            if (plugins[p].policies[k] != kind || cluster->objects[other].count ||
+                cluster->records[other].read_everywhere)
+                continue;
+            if (cluster_runs_daemon(cluster, plugins[p].daemon_set))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void settle_dumped_kind(struct sa_cluster *cluster, enum kind_id id, const struct map *with_pods,
+                               const struct map *all)
+{
+    const struct kind *kind = kind_get(id);
+    struct kind_record *record = &cluster->records[id];
+    struct object_list objects = cluster_all(cluster, id);
+    if (record->read_everywhere)
+        return;
+    if (!objects.count && kind->custom && !dump_shows_installed(cluster, id)) {
+        record->not_installed = true;
+        return;
+    }
+    if (kind->only_namespace)
+        record->read_everywhere = cluster_find(cluster, id, kind->only_namespace, kind->only_name) != NULL;
+    else if (objects.count && kind->cluster_scoped)
+        record->read_everywhere = true;
+    else if (objects.count) {
+        add_namespaces(&record->read_in, objects);
+        for (size_t i = 0; i < with_pods->entries.count; i++)
+            coverage_mark_read(cluster, id, with_pods->entries.items[i].key);
+        record->read_everywhere = record->read_in.entries.count == all->entries.count;
+    }
+
+    struct sa_buffer command = {0};
+    if (id == KIND_SECRET) {
+        sa_buffer_add(&command, "audit the live cluster, where only their names are read");
+    } else {
+        sa_buffer_add(&command, "add the output of: kubectl get ");
+        kind_add_resource(kind, &command);
+        sa_buffer_add(&command, kind->cluster_scoped ? " -o json" : " -A -o json");
+    }
+    coverage_explain(cluster, id, objects.count ? "the dump shows them only for some namespaces" : "not in the dump",
+                     command.data);
+    sa_buffer_finish(&command);
+}
+
+static void settle_dump(struct sa_cluster *cluster)
+{
+    struct map with_pods = {0};
+    struct map all = {0};
+    add_namespaces(&with_pods, cluster_all(cluster, KIND_POD));
+    for (enum kind_id kind = 0; kind < KIND_OTHER; kind++)
+        add_namespaces(&all, cluster_all(cluster, kind));
+    for (enum kind_id kind = 0; kind < KIND_OTHER; kind++)
+        settle_dumped_kind(cluster, kind, &with_pods, &all);
+    map_finish(&with_pods);
+    map_finish(&all);
+}
+
+static void settle_manifests(struct sa_cluster *cluster)
+{
+    for (enum kind_id kind = 0; kind < KIND_COUNT; kind++) {
+        cluster->records[kind].read_everywhere = true;
+        cluster->records[kind].not_installed = kind_get(kind)->custom && !cluster->objects[kind].count;
+    }
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static void publish(struct sa_cluster *cluster, const struct kind *kind)
+{
+    const struct kind_record *record = &cluster->records[kind->id];
+    struct sa_coverage entry = {.group = kind->group, .kind = kind->name, .state = SA_COVERAGE_COMPLETE};
+    if (!record->read_everywhere) {
+        entry.namespace_count = record->read_in.entries.count;
+        const char **namespaces = arena_alloc(&cluster->arena, entry.namespace_count, sizeof *namespaces);
+        for (size_t i = 0; i < entry.namespace_count; i++)
+            namespaces[i] = record->read_in.entries.items[i].key;
+        qsort(namespaces, entry.namespace_count, sizeof *namespaces, compare_names);
+        entry.namespaces = namespaces;
+        entry.state = entry.namespace_count ? SA_COVERAGE_PARTIAL : SA_COVERAGE_UNSEEN;
+        entry.reason = record->reason;
+        entry.remedy = record->remedy;
+    }
+    ARENA_APPEND(&cluster->arena, cluster->coverage, entry);
+}
+
+void coverage_settle(struct sa_cluster *cluster)
+{
+    if (cluster->input == SA_INPUT_DUMP && !cluster->coverage_is_given)
+        settle_dump(cluster);
+    else if (cluster->input == SA_INPUT_MANIFESTS)
+        settle_manifests(cluster);
+    for (enum kind_id id = 0; id < KIND_OTHER_POLICY; id++) {
+        const struct kind *kind = kind_get(id);
+        const struct kind_record *record = &cluster->records[id];
+        /* A kind that is read only on request leaves no gap until somebody has asked for it. */
+        bool wanted = kind->fetch == FETCH_ALWAYS || cluster->objects[id].count ||
+                      (cluster->input == SA_INPUT_LIVE && kind->fetch == FETCH_NAMES_ON_REQUEST &&
+                       (record->reason || record->read_everywhere));
+        if (!record->reason)
+            coverage_explain(cluster, id, "not requested", "run the audit again");
+        if (wanted && !record->not_installed)
+            publish(cluster, kind);
+    }
+}
+
+const char *coverage_gap(const struct sa_cluster *cluster, enum kind_id kind, struct arena *arena)
+{
+    const struct kind_record *record = &cluster->records[kind];
+    const char *name = *kind_get(kind)->name ? kind_get(kind)->name : "Some network policy";
+    return arena_format(arena, "%s objects were not read (%s); %s", name, record->reason ? record->reason : "unseen",
+                        record->remedy ? record->remedy : "run the audit again");
+}
+
+const char *coverage_dump_command(const struct sa_cluster *cluster, struct arena *arena)
+{
+    struct sa_buffer resources = {0};
+    for (enum kind_id id = 0; id < KIND_OTHER_POLICY; id++) {
+        if (kind_get(id)->fetch != FETCH_ALWAYS || coverage_has(cluster, id, NULL) || id == KIND_CONFIG_MAP)
+            continue;
+        sa_buffer_add(&resources, resources.length ? "," : "");
+        kind_add_resource(kind_get(id), &resources);
+    }
+    const char *command = resources.length ? arena_format(arena, "kubectl get %s -A -o json", resources.data) : NULL;
+    sa_buffer_finish(&resources);
+    return command;
+}
+
+const struct sa_coverage *sa_cluster_coverage(const struct sa_cluster *cluster, size_t *count)
+{
+    *count = cluster->coverage.count;
+    return cluster->coverage.items;
+}
+
+const char *sa_coverage_state_name(enum sa_coverage_state state)
+{
+    static const char *const names[] = {
+        [SA_COVERAGE_COMPLETE] = "complete",
+        [SA_COVERAGE_PARTIAL] = "partial",
+        [SA_COVERAGE_UNSEEN] = "unseen",
+    };
+    return names[state];
+}

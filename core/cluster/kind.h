@@ -1,0 +1,84 @@
+/* The kinds that an audit reads. A row here is all that the sources need to fetch, keep and account for one. */
+#ifndef CLUSTER_KIND_H
+#define CLUSTER_KIND_H
+
+#include <stdbool.h>
+
+#include "sandaudit/text.h"
+
+enum kind_id {
+    KIND_NAMESPACE,
+    KIND_NODE,
+    KIND_POD,
+    KIND_DEPLOYMENT,
+    KIND_REPLICA_SET,
+    KIND_STATEFUL_SET,
+    KIND_DAEMON_SET,
+    KIND_JOB,
+    KIND_CRON_JOB,
+    KIND_REPLICATION_CONTROLLER,
+    KIND_SERVICE_ACCOUNT,
+    KIND_RUNTIME_CLASS,
+    KIND_NETWORK_POLICY,
+    KIND_SERVICE,
+    KIND_ENDPOINT_SLICE,
+    KIND_ENDPOINTS,
+    KIND_LIMIT_RANGE,
+    KIND_RESOURCE_QUOTA,
+    KIND_CONFIG_MAP,
+    KIND_SECRET,
+    KIND_SANDBOX,
+    KIND_SANDBOX_TEMPLATE,
+    KIND_SANDBOX_CLAIM,
+    KIND_SANDBOX_WARM_POOL,
+    KIND_CILIUM_POLICY,
+    KIND_CILIUM_CLUSTER_POLICY,
+    KIND_CALICO_POLICY,
+    KIND_CALICO_GLOBAL_POLICY,
+    KIND_CALICO_STORED_POLICY,
+    KIND_CALICO_STORED_GLOBAL_POLICY,
+    KIND_ADMIN_POLICY,
+    KIND_BASELINE_ADMIN_POLICY,
+    KIND_CLUSTER_NETWORK_POLICY,
+    KIND_ANTREA_POLICY,
+    KIND_ANTREA_CLUSTER_POLICY,
+    KIND_GKE_FQDN_POLICY,
+    KIND_AWS_APPLICATION_POLICY,
+    KIND_AWS_CLUSTER_POLICY,
+    KIND_KRUISE_TRAFFIC_POLICY,
+    KIND_KRUISE_GLOBAL_TRAFFIC_POLICY,
+    /* The last two stand for many kinds each, and have no group, name or resource. */
+    KIND_OTHER_POLICY, /* called a network policy, but from a project that is not listed here */
+    KIND_OTHER,        /* only its metadata is kept: it may own a workload or declare a role */
+    KIND_COUNT,
+};
+
+enum kind_fetch {
+    FETCH_ALWAYS,
+    FETCH_NAMES_ON_REQUEST, /* as a table without objects, and only under the strict profile */
+    FETCH_NEVER,            /* understood in files only */
+};
+
+struct kind {
+    enum kind_id id;
+    enum kind_fetch fetch;
+    const char *group;
+    const char *version; /* of a built-in kind; for a custom one, ask the server */
+    const char *name;
+    const char *resource;
+    const char *short_name; /* NULL where kubectl has none */
+    /* Where an audit reads a single object of the kind. Others in files keep only their metadata. */
+    const char *only_name;
+    const char *only_namespace;
+    bool cluster_scoped;
+    bool custom;
+    bool network_policy;
+};
+
+const struct kind *kind_get(enum kind_id id);
+/* Never NULL: a kind without a row is one of the last two. */
+const struct kind *kind_find(const char *api_version, const char *name);
+/* Adds the name that kubectl takes without doubt: "deployments.apps". */
+void kind_add_resource(const struct kind *kind, struct sa_buffer *out);
+
+#endif

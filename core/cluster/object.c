@@ -1,0 +1,142 @@
+#include "cluster/object.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/path.h"
+#include "cluster/token_volume.h"
+
+struct sa_object *object_retain(const struct sa_object *object)
+{
+    /* The count is the one part of an object that changes. */
+    struct sa_object *counted = (struct sa_object *)object;
+    atomic_fetch_add(&counted->references, 1);
+    return counted;
+}
+
+void object_release(struct sa_object *object)
+{
+    if (!object || atomic_fetch_sub(&object->references, 1) > 1)
+        return;
+    document_release(object->head);
+    document_release(object->spec);
+    document_release(object->labels);
+    free(object);
+}
+
+const struct sa_identity *sa_object_identity(const struct sa_object *object)
+{
+    return &object->id;
+}
+
+json_t *object_labels(const struct sa_object *object)
+{
+    return document_tree(object->labels);
+}
+
+/* Most objects lack the key that is asked for, and then need no tree. */
+static bool mentions(const struct document *document, const char *key)
+{
+    return document && strstr(document_text(document).start, key);
+}
+
+const char *object_label(const struct sa_object *object, const char *key)
+{
+    return mentions(object->labels, key) ? json_string_value(json_object_get(object_labels(object), key)) : NULL;
+}
+
+const char *object_annotation(const struct sa_object *object, const char *key)
+{
+    if (!mentions(object->head, "\"annotations\"") || !mentions(object->head, key))
+        return NULL;
+    const json_t *metadata = json_object_get(document_tree(object->head), "metadata");
+    return json_string_value(json_object_get(json_object_get(metadata, "annotations"), key));
+}
+
+bool object_has_finished(const struct sa_object *object)
+{
+    return sa_text_equal(object->phase, "Succeeded") || sa_text_equal(object->phase, "Failed");
+}
+
+static void copy_set_members(json_t *to, json_t *from)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (from, key, value)
+        if (!json_is_null(value) && !json_object_get(to, key))
+            json_object_set(to, key, value);
+}
+
+static json_t *whole_spec(const struct sa_object *object)
+{
+    struct span shared = document_text(object->spec);
+    char *text = sa_copy_bytes(shared.start, shared.length);
+    if (object->token_volume_suffix)
+        token_volume_restore(text, object->token_volume_suffix);
+    json_t *spec = span_parse((struct span){text, shared.length});
+    free(text);
+    if (object->node_name)
+        json_object_set_new(spec, "nodeName", json_string(object->node_name));
+    return spec;
+}
+
+json_t *object_tree(const struct sa_object *object)
+{
+    json_t *head = span_parse(document_text(object->head));
+    json_t *metadata = json_object();
+    copy_set_members(metadata, json_object_get(head, "metadata"));
+    if (*object->id.ns)
+        json_object_set_new(metadata, "namespace", json_string(object->id.ns));
+    json_t *tree =
+        json_pack("{ss ss so}", "apiVersion", object->id.api_version, "kind", object->id.kind, "metadata", metadata);
+    if (object->spec)
+        json_object_set_new(tree, "spec", whole_spec(object));
+    copy_set_members(tree, head);
+    if (object->phase)
+        json_object_set_new(tree, "status", json_pack("{ss ss*}", "phase", object->phase, "podIP", object->pod_ip));
+    json_decref(head);
+    return tree;
+}
+
+/* Moves `cursor` to the member or item that the step names. */
+static bool find_step(struct span_cursor *cursor, const struct path_cursor *step)
+{
+    bool found = false;
+    size_t index = 0;
+    for (struct span_cursor next = *cursor; span_next(&next); index++) {
+        if (step->is_index ? index == step->index : span_is(next.key, sa_buffer_text(&step->key))) {
+            *cursor = next;
+            found = true;
+            if (step->is_index)
+                break;
+        }
+    }
+    return found;
+}
+
+size_t sa_object_line(const struct sa_object *object, const char *path)
+{
+    if (!object->id.file)
+        return 0;
+    struct span value = document_text(object->head);
+    const char *counted = value.start;
+    size_t counted_line = object->line;
+    size_t line = object->line;
+    struct path_cursor step = {.rest = path};
+    for (bool top = true; path_next(&step); top = false) {
+        struct span_cursor cursor = {.container = value};
+        if (!find_step(&cursor, &step))
+            break;
+        const char *start = cursor.key.start ? cursor.key.start : cursor.value.start;
+        line = counted_line += span_count_lines(counted, start);
+        counted = start;
+        value = cursor.value;
+        if (top && object->spec && span_is(cursor.key, "spec")) {
+            value = document_text(object->spec);
+            counted = value.start;
+            counted_line = object->spec_line;
+        }
+    }
+    path_cursor_finish(&step);
+    return line;
+}

@@ -1,0 +1,39 @@
+#include "cluster/token_volume.h"
+
+#include <string.h>
+
+#define PREFIX "\"kube-api-access-"
+#define BLANK "*****"
+
+enum {
+    SUFFIX_LENGTH = TOKEN_SUFFIX_SIZE - 1
+};
+
+static char *next_suffix(char *text)
+{
+    char *found = strstr(text, PREFIX);
+    return found ? found + strlen(PREFIX) : NULL;
+}
+
+static void swap_suffix(char *spec, const char *from, const char *to)
+{
+    for (char *suffix = next_suffix(spec); suffix; suffix = next_suffix(suffix))
+        if (strncmp(suffix, from, SUFFIX_LENGTH) == 0)
+            memcpy(suffix, to, SUFFIX_LENGTH);
+}
+
+bool token_volume_blank(char *spec, char suffix[TOKEN_SUFFIX_SIZE])
+{
+    const char *first = next_suffix(spec);
+    if (!first || strspn(first, "abcdefghijklmnopqrstuvwxyz0123456789") != SUFFIX_LENGTH || strstr(spec, PREFIX BLANK))
+        return false;
+    memcpy(suffix, first, SUFFIX_LENGTH);
+    suffix[SUFFIX_LENGTH] = '\0';
+    swap_suffix(spec, suffix, BLANK);
+    return true;
+}
+
+void token_volume_restore(char *spec, const char *suffix)
+{
+    swap_suffix(spec, BLANK, suffix);
+}

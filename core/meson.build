@@ -1,0 +1,32 @@
+# Each folder includes only those before it.
+core_sources = []
+subdir('base')
+subdir('cluster')
+subdir('source')
+subdir('analysis')
+subdir('discover')
+subdir('checks')
+subdir('audit')
+subdir('fix')
+subdir('report')
+
+core_headers = include_directories('.')
+core_libraries = [
+  dependency('jansson', version: '>= 2.14'),
+  dependency('yaml-0.1'),
+  dependency('libcurl', version: '>= 7.77'),
+  dependency('zlib'),
+  dependency('libutf8proc'),
+  cc.find_library('m', required: false),
+  threads,
+]
+core_library = static_library(
+  'sandaudit',
+  core_sources,
+  include_directories: [public_headers, core_headers],
+  dependencies: core_libraries,
+)
+
+# What the program sees, and what the unit tests see.
+core = declare_dependency(link_with: core_library, include_directories: public_headers, dependencies: threads)
+core_internals = declare_dependency(dependencies: [core, core_libraries], include_directories: core_headers)

@@ -1,0 +1,3 @@
+subdir('syntax')
+subdir('files')
+subdir('live')

@@ -1,0 +1,21 @@
+/* JSON and YAML into compact text (see base/span.h), read as kubectl reads them. */
+#ifndef SOURCE_SYNTAX_COMPACT_H
+#define SOURCE_SYNTAX_COMPACT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "sandaudit/text.h"
+
+/* The message never quotes the input, which may hold credentials. */
+struct syntax_fault {
+    size_t line;
+    char message[256];
+};
+
+/* Adds the one JSON value in `text` to `out`. It may be of any size, such as a page of a list. */
+bool compact_from_json(const char *text, size_t length, struct sa_buffer *out, struct syntax_fault *fault);
+/* Adds the first document in `text`, YAML or JSON in any encoding that kubectl reads; "null" if there is none. */
+bool compact_from_yaml(const char *text, size_t length, struct sa_buffer *out, struct syntax_fault *fault);
+
+#endif

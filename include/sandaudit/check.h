@@ -1,0 +1,75 @@
+/* The checklist. */
+#ifndef SANDAUDIT_CHECK_H
+#define SANDAUDIT_CHECK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "sandaudit/role.h"
+
+enum sa_layer {
+    SA_LAYER_RUNTIME,
+    SA_LAYER_POD,
+    SA_LAYER_CREDENTIALS,
+    SA_LAYER_NETWORK,
+    SA_LAYER_RESOURCES,
+    SA_LAYER_LIFECYCLE,
+    SA_LAYER_ADMISSION,
+    SA_LAYER_COUNT,
+};
+
+enum sa_severity {
+    SA_SEVERITY_LOW,
+    SA_SEVERITY_MEDIUM,
+    SA_SEVERITY_HIGH,
+    SA_SEVERITY_CRITICAL,
+};
+
+/* From best to worst. */
+enum sa_status {
+    SA_STATUS_ABSENT, /* does not apply; never the status of a finding */
+    SA_STATUS_PASS,
+    SA_STATUS_UNKNOWN,
+    SA_STATUS_FAIL,
+};
+
+enum sa_profile {
+    SA_PROFILE_STANDARD,
+    SA_PROFILE_STRICT,
+};
+
+/* From least to most disruptive. */
+enum sa_fix_class {
+    SA_FIX_SAFE,
+    SA_FIX_TEST_FIRST,
+    SA_FIX_AGGRESSIVE,
+    SA_FIX_MANUAL,
+};
+
+struct sa_check {
+    const char *id;
+    enum sa_layer layer;
+    enum sa_severity severity;
+    unsigned roles; /* a set of SA_ROLE_BIT */
+    bool strict_only;
+    const char *failure; /* a few plain words for a list: "shares the node's kernel" */
+    const char *passes_when;
+    const char *why;
+    const char *remedy;
+};
+
+size_t sa_check_count(void);
+const struct sa_check *sa_check_at(size_t index);
+const struct sa_check *sa_check_find(const char *id);
+
+const char *sa_layer_name(enum sa_layer layer);
+/* The controls that findings in a layer are evidence for. */
+const char *sa_layer_controls(enum sa_layer layer);
+const char *sa_severity_name(enum sa_severity severity);
+const char *sa_status_name(enum sa_status status);
+const char *sa_profile_name(enum sa_profile profile);
+const char *sa_fix_class_name(enum sa_fix_class fix_class);
+bool sa_profile_parse(const char *name, enum sa_profile *profile);
+bool sa_fix_class_parse(const char *name, enum sa_fix_class *fix_class);
+
+#endif

@@ -1,0 +1,51 @@
+"""What the cli, screen and live suites share: the program under test, and an environment that reaches nothing."""
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+PROGRAM = Path(os.environ.get("SANDAUDIT", ROOT / "build-test" / "sandaudit")).resolve()
+SANITIZER_EXIT = 99
+
+
+def pytest_configure():
+    for name in list(os.environ):
+        if name.startswith("KUBERNETES_SERVICE_") or name.lower().endswith("_proxy"):
+            del os.environ[name]
+    os.environ["KUBECONFIG"] = os.devnull
+    os.environ["LC_ALL"] = "C.UTF-8"
+    os.environ["ASAN_OPTIONS"] = f"exitcode={SANITIZER_EXIT}"
+    os.environ["UBSAN_OPTIONS"] = f"halt_on_error=1:print_stacktrace=1:exitcode={SANITIZER_EXIT}"
+
+
+class Program:
+    path = PROGRAM
+    root = ROOT
+
+    def run(self, *args, status=0, stdin="", env=None, cwd=None, timeout=120):
+        """Run it and insist on the exit status. `env` is laid over the environment; None removes a variable."""
+        merged = {k: str(v) for k, v in {**os.environ, **(env or {})}.items() if v is not None}
+        data = stdin.encode() if isinstance(stdin, str) else stdin
+        done = subprocess.run([self.path, *map(str, args)], input=data, capture_output=True, env=merged, cwd=cwd,
+                              timeout=timeout)
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        assert done.returncode == status, f"exit {done.returncode}, not {status}:\n{done.stderr}"
+        return done
+
+    def scan(self, *args, **options):
+        """The JSON report."""
+        return json.loads(self.run("scan", "-o", "json", *args, **options).stdout)
+
+    @staticmethod
+    def verdicts(report):
+        """{"namespace/name": {check: status}}"""
+        return {f"{w['namespace']}/{w['name']}": {f["check"]: f["status"] for f in w["findings"]}
+                for w in report["workloads"]}
+
+
+@pytest.fixture(scope="session")
+def sandaudit():
+    return Program()
