@@ -1,5 +1,6 @@
 core_sources += files(
   'arena.c',
+  'base64.c',
   'buffer.c',
   'error.c',
   'file.c',

@@ -21,6 +21,7 @@ void sa_cluster_destroy(struct sa_cluster *cluster)
             object_release(cluster->objects[kind].items[i]);
         free(cluster->objects[kind].items);
         map_finish(&cluster->records[kind].read_in);
+        map_finish(&cluster->records[kind].lost_in);
     }
     map_finish(&cluster->places);
     arena_finish(&cluster->arena);

@@ -22,6 +22,11 @@ struct kind_record {
     struct map read_in; /* a set of namespaces */
     const char *reason;
     const char *remedy;
+
+    /* Until sealed: where an unreadable part of the input may have held an object of the kind. */
+    bool lost_everywhere;
+    struct map lost_in;
+    const char *lost_at;
 };
 
 struct sa_cluster {
@@ -38,7 +43,8 @@ struct sa_cluster {
     SA_LIST(struct sa_object *) objects[KIND_COUNT];
     struct map places; /* until sealed: an object's identity to its place in `objects` */
     struct kind_record records[KIND_COUNT];
-    bool coverage_is_given; /* by the records alone, not by which objects are here */
+    const char *anything_lost_at; /* an unreadable part of the input that may have held any kind */
+    bool coverage_is_given;       /* by the records alone, not by which objects are here */
     SA_LIST(struct sa_coverage) coverage;
 };
 

@@ -23,6 +23,23 @@ void coverage_explain(struct sa_cluster *cluster, enum kind_id kind, const char 
     cluster->records[kind].remedy = arena_copy(&cluster->arena, remedy);
 }
 
+void coverage_mark_lost(struct sa_cluster *cluster, enum kind_id kind, const char *ns, const char *place)
+{
+    struct kind_record *record = &cluster->records[kind];
+    if (!record->lost_at)
+        record->lost_at = arena_copy(&cluster->arena, place);
+    if (!ns || kind_get(kind)->cluster_scoped)
+        record->lost_everywhere = true;
+    else if (!map_get(&record->lost_in, ns))
+        map_put(&record->lost_in, arena_copy(&cluster->arena, ns), record);
+}
+
+void coverage_mark_anything_lost(struct sa_cluster *cluster, const char *place)
+{
+    if (!cluster->anything_lost_at)
+        cluster->anything_lost_at = arena_copy(&cluster->arena, place);
+}
+
 void coverage_copy(struct sa_cluster *to, const struct sa_cluster *from)
 {
     for (enum kind_id kind = 0; kind < KIND_COUNT; kind++) {
@@ -139,6 +156,36 @@ static void settle_manifests(struct sa_cluster *cluster)
     }
 }
 
+static void withdraw_lost(struct sa_cluster *cluster, enum kind_id kind, const struct map *namespaces)
+{
+    struct kind_record *record = &cluster->records[kind];
+    const struct map *read = record->read_everywhere || record->not_installed ? namespaces : &record->read_in;
+    struct map kept = {0};
+    for (size_t i = 0; i < read->entries.count && !record->lost_everywhere; i++)
+        if (!map_get(&record->lost_in, read->entries.items[i].key))
+            map_put(&kept, read->entries.items[i].key, record);
+    map_finish(&record->read_in);
+    record->read_in = kept;
+    record->read_everywhere = record->not_installed = false;
+    record->reason = arena_format(&cluster->arena, "%s is unreadable and may hold some", record->lost_at);
+    record->remedy = "mend that input";
+}
+
+static void settle_losses(struct sa_cluster *cluster)
+{
+    struct map namespaces = {0};
+    for (enum kind_id kind = 0; kind < KIND_COUNT; kind++) {
+        if (cluster->anything_lost_at && !cluster->records[kind].not_installed)
+            coverage_mark_lost(cluster, kind, NULL, cluster->anything_lost_at);
+        if (!cluster->records[kind].lost_at)
+            continue;
+        for (enum kind_id other = 0; other < KIND_COUNT; other++)
+            add_namespaces(&namespaces, cluster_all(cluster, other));
+        withdraw_lost(cluster, kind, &namespaces);
+    }
+    map_finish(&namespaces);
+}
+
 static int compare_names(const void *left, const void *right)
 {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
@@ -168,6 +215,7 @@ void coverage_settle(struct sa_cluster *cluster)
         settle_dump(cluster);
     else if (cluster->input == SA_INPUT_MANIFESTS)
         settle_manifests(cluster);
+    settle_losses(cluster);
     for (enum kind_id id = 0; id < KIND_OTHER_POLICY; id++) {
         const struct kind *kind = kind_get(id);
         const struct kind_record *record = &cluster->records[id];

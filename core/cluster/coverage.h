@@ -15,6 +15,11 @@ void coverage_mark_read(struct sa_cluster *cluster, enum kind_id kind, const cha
 void coverage_mark_not_installed(struct sa_cluster *cluster, enum kind_id kind);
 /* Why the kind was not read everywhere, and what would mend that. */
 void coverage_explain(struct sa_cluster *cluster, enum kind_id kind, const char *reason, const char *remedy);
+/* What could not be read at `place` may have been an object of the kind in `ns`; with NULL, anywhere. The kind is
+ * then not covered there, whatever else was read. */
+void coverage_mark_lost(struct sa_cluster *cluster, enum kind_id kind, const char *ns, const char *place);
+/* The same for every kind that is taken as installed. */
+void coverage_mark_anything_lost(struct sa_cluster *cluster, const char *place);
 
 /* For cluster_seal. */
 void coverage_settle(struct sa_cluster *cluster);

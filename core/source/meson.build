@@ -1,3 +1,4 @@
+core_sources += files('source.c')
 subdir('syntax')
 subdir('files')
 subdir('live')

@@ -1,1 +1,15 @@
-core_sources += files()
+core_sources += files(
+  'cause.c',
+  'files.c',
+  'folder.c',
+  'intake.c',
+  'loss.c',
+)
+
+core_sources += custom_target(
+  'demo',
+  input: meson.project_source_root() / 'fixtures/demo/cluster.yaml',
+  output: 'demo.c',
+  command: [find_program('embed-demo.sh'), '@INPUT@'],
+  capture: true,
+)

@@ -6,12 +6,9 @@
 #include <stddef.h>
 
 #include "sandaudit/text.h"
+#include "source/syntax/fault.h"
 
-/* The message never quotes the input, which may hold credentials. */
-struct syntax_fault {
-    size_t line;
-    char message[256];
-};
+/* On a fault, both leave `out` as it was. */
 
 /* Adds the one JSON value in `text` to `out`. It may be of any size, such as a page of a list. */
 bool compact_from_json(const char *text, size_t length, struct sa_buffer *out, struct syntax_fault *fault);

@@ -1,1 +1,15 @@
-core_sources += files()
+core_sources += files(
+  'compact.c',
+  'decode.c',
+  'documents.c',
+  'fault.c',
+  'feed.c',
+  'interlude.c',
+  'json_scan.c',
+  'json_walk.c',
+  'stream.c',
+  'token.c',
+  'unicode.c',
+  'yaml_bridge.c',
+  'yaml_scalar.c',
+)

@@ -1,0 +1,61 @@
+#include "source/files/cause.h"
+
+#include <string.h>
+#include <strings.h>
+
+static const char table[] = "this is kubectl's table output; add -o yaml or -o json to kubectl get";
+static const char description[] = "this is the output of kubectl describe; use kubectl get with -o yaml or -o json";
+static const char template[] =
+    "this is an unrendered Helm template; render it: helm template CHART | sandaudit scan -f -";
+
+static const char *cause_of_start(const char *text)
+{
+    if (sa_text_starts_with(text, "NAME  ") || sa_text_starts_with(text, "NAMESPACE  "))
+        return table;
+    if (sa_text_starts_with(text, "Name:  "))
+        return description;
+    if (strncasecmp(text, "<!doctype html", strlen("<!doctype html")) == 0 || sa_text_starts_with(text, "<html"))
+        return "this is a web page, not YAML or JSON; download the raw file";
+    return NULL;
+}
+
+/* Where YAML wants a key or value. In a quoted string or amid text, as other tools use them, braces do no harm. */
+static bool has_template_action(const char *text)
+{
+    for (const char *action = text; (action = strstr(action, "{{")); action += 2) {
+        const char *before = action;
+        while (before > text && before[-1] == ' ')
+            before--;
+        if (before == text || strchr("\n\r:-", before[-1]))
+            return true;
+    }
+    return false;
+}
+
+const char *cause_of_broken(const char *text)
+{
+    enum {
+        TAR_MAGIC_WITHIN = 1024
+    };
+    const char *tar_magic = strstr(text, "\xef\xbf\xbdustar");
+    if (sa_text_starts_with(text, "PK\xef\xbf\xbd") || (tar_magic && tar_magic - text < TAR_MAGIC_WITHIN))
+        return "this is an archive; unpack it, or render a packaged chart: helm template CHART | sandaudit scan -f -";
+    const char *cause = cause_of_start(text);
+    return cause || !has_template_action(text) ? cause : template;
+}
+
+const char *cause_of_stray(struct span document)
+{
+    if (span_is_string(document))
+        return cause_of_start(document.start + 1);
+    struct span kind = span_member(document, "kind");
+    if (span_is(kind, "Table"))
+        return table;
+    if (span_is(kind, "Status"))
+        return "this is an error from the API server, not the objects that were asked for";
+    if (span_is(kind, "Kustomization") || span_is(kind, "Component"))
+        return "this is a kustomization; render it: kubectl kustomize FOLDER | sandaudit scan -f -";
+    if (span_member(document, "Name").start && span_member(document, "Annotations").start)
+        return description;
+    return NULL;
+}

@@ -1,0 +1,33 @@
+/* Decides what each document is: an object, a list of them, a problem, or somebody else's YAML. */
+#ifndef SOURCE_FILES_INTAKE_H
+#define SOURCE_FILES_INTAKE_H
+
+#include "cluster/cluster.h"
+#include "sandaudit/source.h"
+#include "source/syntax/stream.h"
+
+/* What the files of one load share. */
+struct intake {
+    struct sa_cluster *cluster;
+    const struct sa_monitor *monitor;
+    const char *default_namespace;
+    struct document_pool pool;
+    bool cancelled;
+    /* For each kind, the latest page of a list, while no page has ended that list. */
+    struct sa_problem unfinished_lists[KIND_COUNT];
+};
+
+enum file_content {
+    CONTENT_KUBERNETES, /* objects, lists or problems */
+    CONTENT_OTHER,      /* only for a file that was `found` */
+    CONTENT_NONE,
+};
+
+/* Takes over `bytes`. A file that was `found` in a folder, unlike one that was named, may be other YAML. */
+enum file_content intake_file(struct intake *intake, const char *name, struct stream *bytes, bool found);
+/* A problem after which any object may be missing. */
+void intake_unreadable(struct intake *intake, const char *name, const char *message);
+bool intake_cancelled(void *data);
+void intake_finish(struct intake *intake);
+
+#endif

@@ -1,0 +1,29 @@
+#include "sandaudit/source.h"
+
+#include <curl/curl.h>
+#include <jansson.h>
+#include <stdlib.h>
+
+#include "source/files/files.h"
+#include "source/live/live.h"
+
+static void *allocate_for_jansson(size_t size)
+{
+    return sa_resize(NULL, size, 1);
+}
+
+void sa_init(void)
+{
+    json_set_alloc_funcs(allocate_for_jansson, free);
+    json_object_seed(0);
+    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
+        sa_out_of_memory();
+}
+
+struct sa_cluster *sa_source_load(const struct sa_source *source, const struct sa_monitor *monitor,
+                                  struct sa_error *error)
+{
+    static const struct sa_monitor silent = {0};
+    monitor = monitor ? monitor : &silent;
+    return source->demo || source->path_count ? files_load(source, monitor, error) : live_load(source, monitor, error);
+}

@@ -1,0 +1,32 @@
+/* Why a document could not be read, and the limits that it must keep. */
+#ifndef SOURCE_SYNTAX_FAULT_H
+#define SOURCE_SYNTAX_FAULT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "sandaudit/memory.h"
+
+enum {
+    MIB = 1024 * 1024,
+    LIMIT_OBJECT_BYTES = 16 * MIB,
+    LIMIT_NESTING = 256,
+    /* Aliases and gzip may each expand a file by their allowance plus their ratio times what was read of it. */
+    LIMIT_ALIAS_ALLOWANCE = MIB,
+    LIMIT_ALIAS_RATIO = 16,
+    LIMIT_GZIP_ALLOWANCE = 4 * MIB,
+    LIMIT_GZIP_RATIO = 250,
+};
+
+/* The message never quotes the input, which may hold credentials. */
+struct syntax_fault {
+    size_t line;
+    char message[256];
+};
+
+/* These return false, for the caller to pass on. */
+bool fault_set(struct syntax_fault *fault, size_t line, const char *format, ...) SA_PRINTF(3, 4);
+bool fault_too_large(struct syntax_fault *fault, size_t line);
+bool fault_too_deep(struct syntax_fault *fault, size_t line);
+
+#endif
