@@ -30,6 +30,8 @@ threads = dependency('threads')
 
 subdir('core')
 subdir('tui')
+# Here rather than in tui/, so that it lands at the top of the build folder.
+executable('sandaudit', tui_sources, include_directories: tui_headers, dependencies: tui_libraries, install: true)
 if get_option('tests')
   subdir('tests/unit')
 endif

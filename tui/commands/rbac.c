@@ -1,0 +1,21 @@
+#include "commands/command.h"
+#include "console.h"
+#include "sandaudit/report.h"
+
+static enum exit_status run(const struct options *options, const char *operand, const char *format)
+{
+    (void)operand;
+    (void)format;
+    struct sa_buffer text = {0};
+    sa_report_rbac(options->audit.profile, &text);
+    console_print(&text);
+    return STATUS_OK;
+}
+
+const struct command rbac_command = {
+    .name = "rbac",
+    .summary = "print the least ClusterRole for a full audit",
+    .formats = (const char *const[]){"yaml", NULL},
+    .flag_groups = FLAGS_POLICY,
+    .run = run,
+};

@@ -1,0 +1,91 @@
+#include "console.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "sandaudit/report.h"
+
+enum {
+    PROGRESS_COLUMNS = 64
+};
+
+enum exit_status console_fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *message = sa_vformat(format, arguments);
+    va_end(arguments);
+    struct sa_buffer visible = {0};
+    sa_buffer_add_visible(&visible, message);
+    fprintf(stderr, "sandaudit: %s\n", sa_buffer_text(&visible));
+    sa_buffer_finish(&visible);
+    free(message);
+    return STATUS_TROUBLE;
+}
+
+void console_print(struct sa_buffer *text)
+{
+    fwrite(sa_buffer_text(text), 1, text->length, stdout);
+    sa_buffer_finish(text);
+}
+
+struct progress {
+    bool shown;
+    bool paused;
+};
+
+static void clear_progress(struct progress *progress)
+{
+    if (progress->shown)
+        fprintf(stderr, "\r%*s\r", PROGRESS_COLUMNS, "");
+    progress->shown = false;
+}
+
+static void show_progress(void *data, const char *activity, size_t objects)
+{
+    struct progress *progress = data;
+    if (progress->paused)
+        return;
+    struct sa_buffer line = {0};
+    sa_buffer_printf(&line, "%zu objects; ", objects);
+    sa_buffer_add_visible(&line, activity);
+    sa_buffer_repeat(&line, ' ', PROGRESS_COLUMNS);
+    fprintf(stderr, "\r%.*s", (int)sa_text_fit(line.data, PROGRESS_COLUMNS), line.data);
+    sa_buffer_finish(&line);
+    progress->shown = true;
+}
+
+static void pause_progress(void *data, bool lent)
+{
+    struct progress *progress = data;
+    clear_progress(progress);
+    progress->paused = lent;
+}
+
+struct sa_audit *console_audit(const struct options *options)
+{
+    struct progress progress = {0};
+    struct sa_monitor monitor = {
+        .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
+        .lend_terminal = pause_progress,
+        .data = &progress,
+    };
+    struct sa_error error = {0};
+    struct sa_cluster *cluster = sa_source_load(&options->source, &monitor, &error);
+    struct sa_audit *audit = cluster ? sa_audit_create(cluster, &options->audit) : NULL;
+    clear_progress(&progress);
+    if (!audit)
+        console_fail("%s", error.message);
+    return audit;
+}
+
+enum exit_status console_conclude(struct sa_audit *audit)
+{
+    /* So that on a terminal the remarks come last, where they are seen. */
+    fflush(stdout);
+    sa_report_remarks(audit, stderr);
+    enum exit_status status = audit->problem_count ? STATUS_TROUBLE : STATUS_OK;
+    sa_audit_destroy(audit);
+    return status;
+}

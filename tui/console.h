@@ -1,0 +1,16 @@
+/* Standard output and standard error, when there is no screen. */
+#ifndef TUI_CONSOLE_H
+#define TUI_CONSOLE_H
+
+#include "options.h"
+
+/* Says it on standard error, made safe to show, and returns STATUS_TROUBLE. */
+enum exit_status console_fail(const char *format, ...) SA_PRINTF(1, 2);
+/* Writes the text to standard output, and finishes the buffer. */
+void console_print(struct sa_buffer *text);
+/* Loads and audits, with progress on a terminal. Returns NULL once it has said why it could not. */
+struct sa_audit *console_audit(const struct options *options);
+/* Prints the audit's problems and notes, destroys it, and returns the status that they call for. */
+enum exit_status console_conclude(struct sa_audit *audit);
+
+#endif

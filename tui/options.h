@@ -1,0 +1,57 @@
+/* The command line. */
+#ifndef TUI_OPTIONS_H
+#define TUI_OPTIONS_H
+
+#include <stdbool.h>
+
+#include "sandaudit/audit.h"
+#include "sandaudit/fix.h"
+#include "sandaudit/source.h"
+#include "sandaudit/text.h"
+
+enum exit_status {
+    STATUS_OK = 0,
+    STATUS_TROUBLE = 2, /* wrong usage, or an input or output that failed */
+};
+
+enum flag_group {
+    FLAGS_SOURCE = 1 << 0,
+    FLAGS_LIVE = 1 << 1,
+    FLAGS_SCOPE = 1 << 2,
+    FLAGS_POLICY = 1 << 3,
+    FLAGS_FIX = 1 << 4,
+    FLAGS_GENERAL = 1 << 5,
+    FLAGS_AUDIT = FLAGS_SOURCE | FLAGS_LIVE | FLAGS_SCOPE | FLAGS_POLICY,
+};
+
+typedef SA_LIST(const char *) word_list;
+
+/* The strings are borrowed from argv. */
+struct options {
+    word_list words; /* the command and its operand */
+    const char *output;
+    bool help;
+    bool version;
+    struct sa_source source;
+    struct sa_audit_options audit;
+    struct sa_fix_options fix;
+
+    /* What the three above point into, and what only the checks for conflicts need. */
+    word_list paths;
+    word_list namespaces;
+    word_list as_groups;
+    SA_LIST(const struct sa_check *) only;
+    SA_LIST(const struct flag *) given;
+    bool all_namespaces;
+};
+
+/* Call options_finish whether or not this succeeds. */
+bool options_parse(struct options *options, int argc, char *const *argv, struct sa_error *error);
+void options_finish(struct options *options);
+
+/* The long name of a flag that was given from one of `groups`, or NULL. */
+const char *options_given(const struct options *options, unsigned groups);
+/* Adds a line of help for each flag in `groups`. */
+void options_describe(unsigned groups, struct sa_buffer *out);
+
+#endif

@@ -1,0 +1,143 @@
+#include "screen/frame.h"
+
+#include <curses.h>
+
+#include "screen/header.h"
+#include "views/view.h"
+
+enum {
+    LEAST_WIDTH = 40,
+    LEAST_HEIGHT = 10,
+    FRAME_ROWS = 4, /* the header, the footer and a rule beside each */
+};
+
+static void add_crumbs(const struct view *view, struct line *out)
+{
+    if (view->parent) {
+        add_crumbs(view->parent, out);
+        line_printf(out, STYLE_MUTED, " %s ", theme_glyph(GLYPH_CRUMB));
+        line_restyle(out, STYLE_MUTED);
+    }
+    if (view->ops->title)
+        view->ops->title(view, out);
+    else
+        line_add(out, STYLE_STRONG, view->ops->name);
+}
+
+static void add_progress(const struct screen *screen, struct line *out)
+{
+    line_add(out, STYLE_TEXT, screen->news.activity);
+    line_add_glyph(out, STYLE_TEXT, GLYPH_ELLIPSIS, 1);
+    if (screen->news.objects) {
+        line_add(out, STYLE_TEXT, " ");
+        line_add_count(out, STYLE_MUTED, screen->news.objects, "object");
+    }
+}
+
+static void add_hint(const char *key, const char *hint, struct line *out)
+{
+    line_printf(out, STYLE_KEY, "  %s", key);
+    line_printf(out, STYLE_TEXT, " %s", hint);
+}
+
+/* Hints that do not fit are left out, but never the one for help. */
+static void add_hints(const struct view *view, size_t width, struct line *out)
+{
+    unsigned requests = view_requests(view);
+    if (!view->parent && !view->table.filter.length)
+        requests &= ~REQUEST_BIT(REQUEST_BACK);
+    struct line help = {0};
+    struct line hint = {0};
+    const struct binding *binding = NULL;
+    for (size_t i = 0; (binding = binding_at(i)); i++)
+        if (binding->request == REQUEST_HELP)
+            add_hint(binding->key_names, binding->hint, &help);
+    for (size_t i = 0; (binding = binding_at(i)); i++) {
+        if (!binding->hint || binding->request == REQUEST_HELP || !(requests & REQUEST_BIT(binding->request)))
+            continue;
+        line_clear(&hint);
+        add_hint(binding->key_names, binding->hint, &hint);
+        if (line_width(out) + line_width(&hint) + line_width(&help) <= width)
+            line_add_line(out, &hint);
+    }
+    line_add_line(out, &help);
+    line_finish(&help);
+    line_finish(&hint);
+}
+
+static void draw_footer(const struct screen *screen, size_t y, size_t width)
+{
+    struct line footer = {0};
+    if (screen->prompt) {
+        struct line typed = {0};
+        line_printf(&footer, STYLE_KEY, " %s", screen->prompt->label);
+        line_add(&typed, STYLE_TEXT, sa_buffer_text(&screen->typed));
+        line_cut_start(&typed, width - line_width(&footer));
+        line_add_line(&footer, &typed);
+        line_finish(&typed);
+    } else if (screen->view) {
+        line_printf(&footer, STYLE_SELECTED, " %s ", screen->view->ops->name);
+        add_hints(screen->view, width, &footer);
+    } else {
+        add_hint(binding_keys(REQUEST_BACK), "cancel", &footer);
+    }
+    line_draw(&footer, 0, y, width);
+    line_finish(&footer);
+}
+
+static void draw_centred(struct line *line, size_t y, size_t width)
+{
+    line_cut(line, width);
+    line_draw(line, (width - line_width(line)) / 2, y, width);
+    line_clear(line);
+}
+
+static void draw_all(struct screen *screen, size_t width, size_t height)
+{
+    struct line left = {0};
+    struct line right = {0};
+    header_draw(screen, width);
+    if (screen->view) {
+        view_draw(screen->view, (struct area){.y = 2, .width = width, .height = height - FRAME_ROWS});
+        add_crumbs(screen->view, &left);
+        view_add_position(screen->view, &right);
+    } else {
+        add_progress(screen, &left);
+        draw_centred(&left, height / 2 - 1, width);
+    }
+    line_draw_rule(&left, &right, (struct area){.y = 1, .width = width});
+
+    line_clear(&left);
+    line_clear(&right);
+    line_add_line(&left, &screen->message);
+    line_cut(&left, width - 5);
+    if (screen->view && screen->loading)
+        add_progress(screen, &right);
+    line_draw_rule(&left, &right, (struct area){.y = height - 2, .width = width});
+    draw_footer(screen, height - 1, width - 1);
+    line_finish(&left);
+    line_finish(&right);
+}
+
+static void draw_too_small(size_t width, size_t height)
+{
+    struct line line = {0};
+    line_add(&line, STYLE_TEXT, "too small");
+    draw_centred(&line, (height - 1) / 2, width);
+    line_printf(&line, STYLE_TEXT, "needs %dx%d", LEAST_WIDTH, LEAST_HEIGHT);
+    draw_centred(&line, (height + 1) / 2, width);
+    line_finish(&line);
+}
+
+void frame_draw(struct screen *screen)
+{
+    size_t width = (size_t)COLS;
+    size_t height = (size_t)LINES;
+    erase();
+    if (width < LEAST_WIDTH || height < LEAST_HEIGHT)
+        draw_too_small(width, height);
+    else
+        draw_all(screen, width, height);
+    curs_set(screen->prompt ? 1 : 0);
+    refresh();
+}

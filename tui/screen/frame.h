@@ -1,0 +1,9 @@
+/* Draws the screen: the header and footer, and the top view between them. */
+#ifndef TUI_FRAME_H
+#define TUI_FRAME_H
+
+#include "screen/screen.h"
+
+void frame_draw(struct screen *screen);
+
+#endif

@@ -1,0 +1,99 @@
+#include "screen/header.h"
+
+#include "views/verdict.h"
+
+enum {
+    GAP = 3,
+    LONGEST_LABEL = 40,
+    SHORTEST_LABEL = 8,
+};
+
+/* Each level says less than the one before. */
+enum brevity {
+    BREVITY_NONE,
+    BREVITY_NO_TOTAL,
+    BREVITY_NO_EMPTY_GRADES,
+    BREVITY_NO_BRAND,
+    BREVITY_NO_GRADES,
+};
+
+static void add_gap(struct line *line)
+{
+    line_pad(line, line_width(line) + GAP);
+}
+
+static void add_warning(const struct screen *screen, struct line *out)
+{
+    const struct sa_audit *audit = screen->snapshot->audit;
+    size_t gaps = verdict_count_gaps(audit);
+    bool grave = screen->stale || audit->problem_count;
+    enum style style = grave ? STYLE_FAIL : gaps ? STYLE_WARNING : STYLE_MUTED;
+    if (screen->stale)
+        line_add(out, style, "! stale");
+    if (audit->problem_count) {
+        line_add(out, style, out->text.length ? ", " : "! ");
+        line_add_count(out, style, audit->problem_count, "problem");
+    }
+    if (gaps) {
+        line_add(out, style, out->text.length ? ", " : "! ");
+        line_add_count(out, style, gaps, "kind");
+        line_add(out, style, " unseen");
+    }
+    if (audit->note_count && !out->text.length) {
+        line_add(out, style, "! ");
+        line_add_count(out, style, audit->note_count, "note");
+    }
+}
+
+static void add_summary(const struct screen *screen, enum brevity brevity, size_t label_width, struct line *out)
+{
+    const struct sa_audit *audit = screen->snapshot->audit;
+    if (brevity < BREVITY_NO_BRAND)
+        line_add(out, STYLE_BRAND, "sandaudit  ");
+    size_t start = line_width(out);
+    line_add(out, STYLE_STRONG, sa_cluster_label(audit->cluster));
+    line_cut(out, start + label_width);
+    line_printf(out, STYLE_MUTED, " (%s%s)", sa_input_name(sa_cluster_input(audit->cluster)),
+                audit->options.profile == SA_PROFILE_STRICT ? ", strict" : "");
+    if (brevity < BREVITY_NO_TOTAL) {
+        add_gap(out);
+        line_add_count(out, STYLE_TEXT, audit->workload_count, "agent workload");
+    }
+    if (brevity >= BREVITY_NO_GRADES || !audit->workload_count)
+        return;
+    line_add(out, STYLE_TEXT, " ");
+    for (const char *grade = SA_GRADES; *grade; grade++) {
+        size_t count = sa_audit_count_grade(audit, *grade);
+        if (count || (*grade != '?' && brevity < BREVITY_NO_EMPTY_GRADES))
+            line_printf(out, count ? verdict_grade_style(*grade) : STYLE_MUTED, "  %c %zu", *grade, count);
+    }
+}
+
+void header_draw(const struct screen *screen, size_t width)
+{
+    struct line summary = {0};
+    struct line warning = {0};
+    if (screen->snapshot) {
+        /* The warning gets its room first. */
+        add_warning(screen, &warning);
+        line_cut(&warning, width - 2);
+        size_t taken = line_width(&warning) + (warning.text.length ? GAP : 0) + 2;
+        width = width > taken ? width : taken;
+        size_t room = width - taken;
+        for (enum brevity brevity = BREVITY_NONE; brevity <= BREVITY_NO_GRADES; brevity++) {
+            line_clear(&summary);
+            add_summary(screen, brevity, brevity < BREVITY_NO_BRAND ? LONGEST_LABEL : room / 3 + SHORTEST_LABEL,
+                        &summary);
+            if (line_width(&summary) <= room)
+                break;
+        }
+        line_cut(&summary, room);
+        line_pad(&summary, room ? width - 2 - line_width(&warning) : 0);
+        line_add_line(&summary, &warning);
+    } else {
+        line_add(&summary, STYLE_BRAND, "sandaudit");
+    }
+    line_draw(&summary, 1, 0, width - 1);
+    line_finish(&summary);
+    line_finish(&warning);
+}

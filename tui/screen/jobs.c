@@ -1,0 +1,69 @@
+#include "screen/jobs.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "screen/terminal.h"
+
+struct job {
+    pthread_t thread;
+    void (*work)(void *data);
+    void (*conclude)(void *data);
+    void *data;
+    atomic_bool done;
+};
+
+static void *run(void *data)
+{
+    struct job *job = data;
+    job->work(job->data);
+    job->done = true;
+    terminal_wake();
+    return NULL;
+}
+
+void jobs_start(struct jobs *jobs, void (*work)(void *data), void (*conclude)(void *data), void *data)
+{
+    /* Objects are walked recursively, and some C libraries give a thread far less than the main one has. */
+    static const size_t stack_size = (size_t)8 << 20;
+    struct job *job = sa_alloc(1, sizeof *job);
+    *job = (struct job){.work = work, .conclude = conclude, .data = data};
+    SA_APPEND(jobs->running, job);
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0 || pthread_attr_setstacksize(&attributes, stack_size) != 0 ||
+        pthread_create(&job->thread, &attributes, run, job) != 0)
+        sa_out_of_memory();
+    pthread_attr_destroy(&attributes);
+}
+
+void jobs_collect(struct jobs *jobs)
+{
+    for (size_t i = 0; i < jobs->running.count;) {
+        struct job *job = jobs->running.items[i];
+        if (!job->done) {
+            i++;
+            continue;
+        }
+        jobs->running.items[i] = jobs->running.items[--jobs->running.count];
+        pthread_join(job->thread, NULL);
+        job->conclude(job->data);
+        free(job);
+    }
+}
+
+bool jobs_finish(struct jobs *jobs)
+{
+    static const struct timespec pause = {.tv_nsec = 5000000};
+    static const int most_pauses = 400;
+    jobs_collect(jobs);
+    for (int i = 0; jobs->running.count && i < most_pauses; i++) {
+        nanosleep(&pause, NULL);
+        jobs_collect(jobs);
+    }
+    if (jobs->running.count)
+        return false;
+    free(jobs->running.items);
+    return true;
+}

@@ -1,0 +1,159 @@
+#include "screen/loader.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "sandaudit/watch.h"
+#include "screen/terminal.h"
+
+struct loader {
+    const struct options *options;
+    int holders; /* the screen and the job; only the interface thread counts them */
+    atomic_bool cancelled;
+
+    pthread_mutex_t lock; /* for all that follows */
+    pthread_cond_t answered;
+    struct loader_news news;
+    bool terminal_wanted;
+    bool terminal_lent;
+};
+
+bool loader_is_live(const struct options *options)
+{
+    return !options->source.demo && !options->source.path_count;
+}
+
+bool loader_can_repeat(const struct options *options)
+{
+    for (size_t i = 0; i < options->source.path_count; i++) {
+        const char *path = options->source.paths[i];
+        struct stat status;
+        if (strcmp(path, "-") == 0 ||
+            (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)))
+            return false;
+    }
+    return true;
+}
+
+static void report_progress(void *data, const char *activity, size_t objects)
+{
+    struct loader *loader = data;
+    pthread_mutex_lock(&loader->lock);
+    snprintf(loader->news.activity, sizeof loader->news.activity, "%s", activity);
+    loader->news.objects = objects;
+    pthread_mutex_unlock(&loader->lock);
+}
+
+static bool is_cancelled(void *data)
+{
+    const struct loader *loader = data;
+    return loader->cancelled;
+}
+
+static void ask_for_terminal(void *data, bool wanted)
+{
+    struct loader *loader = data;
+    pthread_mutex_lock(&loader->lock);
+    loader->terminal_wanted = wanted;
+    terminal_wake();
+    while (loader->terminal_lent != wanted && !loader->cancelled)
+        pthread_cond_wait(&loader->answered, &loader->lock);
+    pthread_mutex_unlock(&loader->lock);
+}
+
+static void publish(struct loader *loader, struct sa_cluster *cluster)
+{
+    if (loader->cancelled) {
+        sa_cluster_destroy(cluster);
+        return;
+    }
+    pthread_mutex_lock(&loader->lock);
+    snprintf(loader->news.activity, sizeof loader->news.activity, "auditing");
+    pthread_mutex_unlock(&loader->lock);
+    struct snapshot *snapshot = snapshot_create(cluster, &loader->options->audit);
+    pthread_mutex_lock(&loader->lock);
+    struct snapshot *unseen = loader->news.snapshot;
+    loader->news.snapshot = snapshot;
+    pthread_mutex_unlock(&loader->lock);
+    terminal_wake();
+    snapshot_release(unseen);
+}
+
+static void load(void *data)
+{
+    struct loader *loader = data;
+    const struct sa_source *source = &loader->options->source;
+    const struct sa_monitor monitor = {
+        .progress = report_progress,
+        .cancelled = is_cancelled,
+        .lend_terminal = ask_for_terminal,
+        .data = loader,
+    };
+    struct sa_error error = {0};
+    bool failed = true;
+    if (loader_is_live(loader->options)) {
+        struct sa_watch *watch = sa_watch_create(source, &monitor);
+        for (struct sa_cluster *next = sa_watch_next(watch, &error); next; next = sa_watch_next(watch, &error))
+            publish(loader, next);
+        sa_watch_destroy(watch);
+    } else {
+        struct sa_cluster *cluster = sa_source_load(source, &monitor, &error);
+        failed = !cluster;
+        if (cluster)
+            publish(loader, cluster);
+    }
+    pthread_mutex_lock(&loader->lock);
+    loader->news.ended = true;
+    loader->news.failed = failed;
+    loader->news.error = error;
+    pthread_mutex_unlock(&loader->lock);
+}
+
+static void release(void *data)
+{
+    struct loader *loader = data;
+    if (--loader->holders)
+        return;
+    snapshot_release(loader->news.snapshot);
+    pthread_cond_destroy(&loader->answered);
+    pthread_mutex_destroy(&loader->lock);
+    free(loader);
+}
+
+struct loader *loader_create(const struct options *options, struct jobs *jobs)
+{
+    struct loader *loader = sa_alloc(1, sizeof *loader);
+    *loader = (struct loader){.options = options, .holders = 2, .news.activity = "loading"};
+    if (pthread_mutex_init(&loader->lock, NULL) != 0 || pthread_cond_init(&loader->answered, NULL) != 0)
+        sa_out_of_memory();
+    jobs_start(jobs, load, release, loader);
+    return loader;
+}
+
+void loader_destroy(struct loader *loader)
+{
+    if (!loader)
+        return;
+    pthread_mutex_lock(&loader->lock);
+    loader->cancelled = true;
+    pthread_cond_signal(&loader->answered);
+    pthread_mutex_unlock(&loader->lock);
+    release(loader);
+}
+
+void loader_poll(struct loader *loader, struct loader_news *news)
+{
+    pthread_mutex_lock(&loader->lock);
+    if (loader->terminal_lent != loader->terminal_wanted) {
+        loader->terminal_lent = loader->terminal_wanted;
+        terminal_lend(loader->terminal_lent);
+        pthread_cond_signal(&loader->answered);
+    }
+    *news = loader->news;
+    loader->news.snapshot = NULL;
+    pthread_mutex_unlock(&loader->lock);
+}

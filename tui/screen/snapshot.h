@@ -1,0 +1,40 @@
+/* One audit of the cluster, shared by the views that show it, and how to find the same things in the next. */
+#ifndef TUI_SNAPSHOT_H
+#define TUI_SNAPSHOT_H
+
+#include <time.h>
+
+#include "sandaudit/inventory.h"
+
+struct snapshot {
+    struct sa_audit *audit;
+    struct sa_inventory *inventory;
+    time_t taken;
+    size_t holders; /* once it is handed over, only the interface thread counts them */
+};
+
+/* What a view or a row is about. It points into a snapshot; any field may be NULL. */
+struct subject {
+    const struct sa_row *row; /* several like workloads, of which `workload` is the first */
+    const struct sa_workload *workload;
+    const struct sa_check *check;
+    const struct sa_object *object;
+    const char *path; /* a field of the object */
+    const char *ns;
+};
+
+/* Takes over `cluster`. The caller is the one holder. */
+struct snapshot *snapshot_create(struct sa_cluster *cluster, const struct sa_audit_options *options);
+struct snapshot *snapshot_hold(struct snapshot *snapshot);
+void snapshot_release(struct snapshot *snapshot);
+
+/* Points the subject at the same things in `snapshot`. Returns false, and changes nothing, if they are not there. */
+bool subject_follow(struct subject *subject, const struct snapshot *snapshot);
+/* 0 if the two are about different things. Else the higher, the surer it is that they are the same. */
+int subject_likeness(const struct subject *old, const struct subject *new);
+struct subject subject_of_workload(const struct sa_workload *workload);
+struct subject subject_of_row(const struct sa_row *row);
+/* The workload's finding for the check, or NULL. */
+const struct sa_finding *subject_finding(const struct subject *subject);
+
+#endif

@@ -1,0 +1,230 @@
+#include "screen/terminal.h"
+
+#include <curses.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <locale.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
+
+enum {
+    ESCAPE_DELAY_MS = 25
+};
+
+static const int noted_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP, SIGCONT, SIGWINCH};
+static const int fatal_signals[] = {SIGSEGV, SIGBUS,  SIGILL,  SIGFPE,  SIGABRT,
+                                    SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
+
+/* Global, because signal handlers need it. */
+static struct {
+    SCREEN *screen;
+    FILE *keyboard;
+    int keyboard_descriptor;
+    int wake_pipe[2];
+    bool lent;
+    atomic_bool drawing;
+    atomic_int ending_signal;
+    atomic_bool suspend_wanted;
+    atomic_bool repaint_wanted;
+    struct termios shell_mode;
+    char farewell[256]; /* what undoes the screen, for when curses cannot be called */
+    struct sigaction old_noted[SA_COUNT(noted_signals)];
+    struct sigaction old_fatal[SA_COUNT(fatal_signals)];
+} terminal;
+
+/* Safe in a signal handler, and on any thread. */
+static void restore_at_once(void)
+{
+    if (!atomic_exchange(&terminal.drawing, false))
+        return;
+    tcsetattr(terminal.keyboard_descriptor, TCSANOW, &terminal.shell_mode);
+    ssize_t written = write(STDOUT_FILENO, terminal.farewell, strlen(terminal.farewell));
+    (void)written;
+}
+
+void terminal_wake(void)
+{
+    int saved = errno;
+    /* If the pipe is full, a wake-up is already waiting. */
+    ssize_t written = write(terminal.wake_pipe[1], "", 1);
+    (void)written;
+    errno = saved;
+}
+
+static void note_signal(int number)
+{
+    if (number == SIGTSTP)
+        terminal.suspend_wanted = true;
+    else if (number == SIGWINCH || number == SIGCONT)
+        terminal.repaint_wanted = true;
+    else
+        terminal.ending_signal = number;
+    terminal_wake();
+}
+
+static void die_of_signal(int number)
+{
+    restore_at_once();
+    for (size_t i = 0; i < SA_COUNT(fatal_signals); i++)
+        if (fatal_signals[i] == number)
+            sigaction(number, &terminal.old_fatal[i], NULL);
+    raise(number);
+}
+
+/* Before curses starts, which then leaves these signals alone. */
+static void catch_signals(void)
+{
+    for (size_t i = 0; i < SA_COUNT(noted_signals); i++)
+        sigaction(noted_signals[i], &(struct sigaction){.sa_handler = note_signal, .sa_flags = SA_RESTART},
+                  &terminal.old_noted[i]);
+    for (size_t i = 0; i < SA_COUNT(fatal_signals); i++)
+        sigaction(fatal_signals[i], &(struct sigaction){.sa_handler = die_of_signal}, &terminal.old_fatal[i]);
+}
+
+static void release_signals(void)
+{
+    for (size_t i = 0; i < SA_COUNT(noted_signals); i++)
+        sigaction(noted_signals[i], &terminal.old_noted[i], NULL);
+    for (size_t i = 0; i < SA_COUNT(fatal_signals); i++)
+        sigaction(fatal_signals[i], &terminal.old_fatal[i], NULL);
+}
+
+static void prepare_farewell(void)
+{
+    static const char *const capabilities[] = {"sgr0", "cnorm", "rmkx", "rmcup"};
+    size_t length = 0;
+    for (size_t i = 0; i < SA_COUNT(capabilities); i++) {
+        const char *sequence = tigetstr(capabilities[i]);
+        /* A sequence may end in padding, "$<2>", which is for curses to interpret. */
+        size_t size = sequence ? strcspn(sequence, "$") : 0;
+        if (size && length + size < sizeof terminal.farewell) {
+            memcpy(terminal.farewell + length, sequence, size);
+            length += size;
+        }
+    }
+}
+
+/* The pipe is never closed: a thread that outlives the screen may still write to it. */
+static bool open_wake_pipe(void)
+{
+    if (pipe(terminal.wake_pipe) != 0)
+        return false;
+    for (size_t i = 0; i < SA_COUNT(terminal.wake_pipe); i++) {
+        fcntl(terminal.wake_pipe[i], F_SETFD, FD_CLOEXEC);
+        fcntl(terminal.wake_pipe[i], F_SETFL, O_NONBLOCK);
+    }
+    return true;
+}
+
+bool terminal_open(struct sa_error *error)
+{
+    setlocale(LC_CTYPE, "");
+    terminal.keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
+    if (terminal.keyboard)
+        terminal.keyboard_descriptor = fileno(terminal.keyboard);
+    if (!terminal.keyboard || tcgetattr(terminal.keyboard_descriptor, &terminal.shell_mode) != 0 || !open_wake_pipe()) {
+        sa_error_set(error, "cannot read keys from the terminal: %s", strerror(errno));
+        return false;
+    }
+    catch_signals();
+    terminal.screen = newterm(NULL, stdout, terminal.keyboard);
+    if (!terminal.screen || !tigetstr("cup")) {
+        const char *type = getenv("TERM");
+        sa_error_set(error, "cannot draw on this terminal (TERM=%s)", type ? type : "");
+        terminal_close();
+        return false;
+    }
+    prepare_farewell();
+    terminal.drawing = true;
+    sa_on_out_of_memory(restore_at_once);
+    /* Not raw: Ctrl-C and Ctrl-Z stay signals, and so reach a pipeline that feeds the program too. */
+    cbreak();
+    noecho();
+    nonl();
+    keypad(stdscr, TRUE);
+    nodelay(stdscr, TRUE);
+    if (!getenv("ESCDELAY"))
+        set_escdelay(ESCAPE_DELAY_MS);
+    return true;
+}
+
+static void leave_screen(void)
+{
+    if (!isendwin())
+        endwin();
+    terminal.drawing = false;
+}
+
+void terminal_close(void)
+{
+    if (terminal.screen) {
+        leave_screen();
+        /* A login plugin that was cut short may have left echo off. */
+        tcsetattr(terminal.keyboard_descriptor, TCSANOW, &terminal.shell_mode);
+        delscreen(terminal.screen);
+    }
+    release_signals();
+    if (terminal.keyboard != stdin)
+        fclose(terminal.keyboard);
+}
+
+static void repaint(void)
+{
+    struct winsize size = {0};
+    terminal.drawing = true;
+    if (isendwin())
+        doupdate();
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col)
+        resize_term(size.ws_row, size.ws_col);
+    clearok(curscr, TRUE);
+}
+
+void terminal_lend(bool lent)
+{
+    terminal.lent = lent;
+    if (lent)
+        leave_screen();
+    else
+        repaint();
+}
+
+bool terminal_is_lent(void)
+{
+    return terminal.lent;
+}
+
+/* By SIGTSTP rather than SIGSTOP, because the kernel drops it where no shell could continue the program. */
+static void suspend(void)
+{
+    struct sigaction noting;
+    leave_screen();
+    sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_DFL}, &noting);
+    raise(SIGTSTP);
+    sigaction(SIGTSTP, &noting, NULL);
+    terminal.repaint_wanted = true;
+}
+
+int terminal_wait(int timeout_ms)
+{
+    struct pollfd sources[] = {
+        {.fd = terminal.wake_pipe[0], .events = POLLIN},
+        {.fd = terminal.lent ? -1 : terminal.keyboard_descriptor, .events = POLLIN},
+    };
+    poll(sources, SA_COUNT(sources), timeout_ms);
+    char wake_ups[64];
+    while (read(terminal.wake_pipe[0], wake_ups, sizeof wake_ups) > 0)
+        continue;
+    if (sources[1].revents & (POLLHUP | POLLERR | POLLNVAL))
+        return SIGHUP;
+    if (atomic_exchange(&terminal.suspend_wanted, false))
+        suspend();
+    if (atomic_exchange(&terminal.repaint_wanted, false) && !terminal.lent)
+        repaint();
+    return terminal.ending_signal;
+}

@@ -1,0 +1,22 @@
+/* Taking the terminal, waiting on it, and giving it back however the program ends. */
+#ifndef TUI_TERMINAL_H
+#define TUI_TERMINAL_H
+
+#include <stdbool.h>
+
+#include "sandaudit/error.h"
+
+bool terminal_open(struct sa_error *error);
+void terminal_close(void);
+
+/* Leaves the screen, so that another program can use the terminal (true), or returns to it (false). */
+void terminal_lend(bool lent);
+bool terminal_is_lent(void);
+
+/* Sleeps until there is a key, a wake-up or a signal, or for `timeout_ms` unless that is negative. It deals with
+ * resizing and suspending itself. Returns the number of a signal that asks the program to end, else 0. */
+int terminal_wait(int timeout_ms);
+/* Ends a wait. Any thread may call it. */
+void terminal_wake(void);
+
+#endif

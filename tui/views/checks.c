@@ -1,0 +1,144 @@
+/* The checklist with how the workloads fare on it, and one check with those that do not pass. */
+#include "views/verdict.h"
+#include "views/views.h"
+
+enum {
+    COLUMN_CHECK,
+    COLUMN_LAYER,
+    COLUMN_SEVERITY,
+    COLUMN_FAIL,
+    COLUMN_UNKNOWN,
+    COLUMN_PASS,
+    COLUMN_FAILURE,
+};
+
+static const struct column columns[] = {
+    [COLUMN_CHECK] = {.heading = "CHECK"},
+    [COLUMN_LAYER] = {.heading = "LAYER", .expendable = 3},
+    [COLUMN_SEVERITY] = {.heading = "SEVERITY", .expendable = 2},
+    [COLUMN_FAIL] = {.heading = "FAIL", .right_aligned = true},
+    [COLUMN_UNKNOWN] = {.heading = "UNKNOWN", .right_aligned = true},
+    [COLUMN_PASS] = {.heading = "PASS", .expendable = 1, .right_aligned = true},
+    [COLUMN_FAILURE] = {.heading = "A FAILURE MEANS", .least = 24, .expendable = 4},
+};
+
+static void add_tally(const struct sa_audit *audit, const struct sa_check *check, enum sa_status status,
+                      struct line *out)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < audit->workload_count; i++) {
+        const struct sa_finding *finding =
+            subject_finding(&(struct subject){.workload = &audit->workloads[i], .check = check});
+        count += finding && finding->status == status;
+    }
+    if (count)
+        line_printf(out, verdict_status_style(status), "%zu", count);
+    else
+        verdict_add_mark(out, SA_STATUS_ABSENT);
+}
+
+static void cell(const struct view *view, const struct view_row *row, size_t column, struct line *out)
+{
+    static const enum sa_status tallied[] = {
+        [COLUMN_FAIL] = SA_STATUS_FAIL,
+        [COLUMN_UNKNOWN] = SA_STATUS_UNKNOWN,
+        [COLUMN_PASS] = SA_STATUS_PASS,
+    };
+    const struct sa_check *check = row->subject.check;
+    switch (column) {
+    case COLUMN_CHECK:
+        line_add(out, STYLE_NAME, check->id);
+        line_add(out, STYLE_MUTED, check->strict_only ? " (strict)" : "");
+        break;
+    case COLUMN_LAYER:
+        line_add(out, STYLE_TEXT, sa_layer_name(check->layer));
+        break;
+    case COLUMN_SEVERITY:
+        verdict_add_severity(out, check->severity);
+        break;
+    case COLUMN_FAILURE:
+        line_add(out, STYLE_TEXT, check->failure);
+        break;
+    default:
+        add_tally(view->snapshot->audit, check, tallied[column], out);
+    }
+}
+
+static void build_list(struct view *view)
+{
+    for (size_t i = 0; i < sa_check_count(); i++)
+        view_add_row(view, (struct subject){.check = sa_check_at(i)}, NULL);
+}
+
+static void preview(const struct view_row *row, struct area area, struct line *heading, struct page *out)
+{
+    (void)area;
+    line_add(heading, STYLE_STRONG, row->subject.check->id);
+    line_add(page_add_line(out), STYLE_TEXT, row->subject.check->why);
+}
+
+static const struct view_ops *open_row(struct subject *subject)
+{
+    (void)subject;
+    return &check_view;
+}
+
+const struct view_ops checks_view = {
+    .name = "checks",
+    .build = build_list,
+    .columns = columns,
+    .column_count = SA_COUNT(columns),
+    .cell = cell,
+    .preview = preview,
+    .open = open_row,
+};
+
+static void add_scope(const struct sa_check *check, struct line *out)
+{
+    verdict_add_severity(out, check->severity);
+    line_printf(out, STYLE_TEXT, "   %s  ", sa_layer_name(check->layer));
+    const char *separator = " for ";
+    for (enum sa_role role = SA_ROLE_SANDBOX; role > SA_ROLE_NONE; role--) {
+        if (check->roles & SA_ROLE_BIT(role)) {
+            line_printf(out, STYLE_TEXT, "%s%s", separator, sa_role_name(role));
+            separator = ", ";
+        }
+    }
+    line_add(out, STYLE_TEXT, check->strict_only ? "   only under --profile strict" : "");
+}
+
+static void build_one(struct view *view)
+{
+    struct page *page = &view->page;
+    const struct sa_check *check = view->subject.check;
+    const struct sa_audit *audit = view->snapshot->audit;
+    add_scope(check, page_add_line(page));
+    page_add_section(page, "Passes when", check->passes_when);
+    page_add_section(page, "Why it matters", check->why);
+    page_add_section(page, "Remedy", check->remedy);
+    size_t described = page->lines.count;
+    for (size_t i = 0; i < audit->row_count; i++) {
+        struct subject subject = subject_of_row(&audit->rows[i]);
+        subject.check = check;
+        const struct sa_finding *finding = subject_finding(&subject);
+        if (!finding || finding->status == SA_STATUS_PASS)
+            continue;
+        if (page->lines.count == described)
+            page_add_heading(page, "Not passed by");
+        struct line *line = page_add_indented(page, 2);
+        verdict_add_mark(line, finding->status);
+        line_printf(line, STYLE_TEXT, " %s ", sa_object_identity(subject.object)->ns);
+        verdict_add_name(line, STYLE_NAME, &subject);
+    }
+}
+
+static void title(const struct view *view, struct line *out)
+{
+    line_add(out, STYLE_STRONG, view->subject.check->id);
+}
+
+const struct view_ops check_view = {
+    .name = "check",
+    .build = build_one,
+    .title = title,
+};

@@ -1,0 +1,101 @@
+/* How far the audit can be trusted: its age, its problems, what was not read, and its notes. */
+#include <time.h>
+
+#include "views/verdict.h"
+#include "views/views.h"
+
+static void add_staleness(const struct view *view, struct page *page)
+{
+    struct tm local = {0};
+    char clock[16] = "";
+    if (localtime_r(&view->snapshot->taken, &local))
+        strftime(clock, sizeof clock, "%H:%M:%S", &local);
+    page_add_heading(page, "Stale");
+    line_add(page_add_indented(page, 2), STYLE_FAIL, view->screen->stale);
+    line_printf(page_add_indented(page, 2), STYLE_TEXT, "What is shown was read at %s. Press %s to try again.", clock,
+                binding_keys(REQUEST_REFRESH));
+}
+
+static void add_problem(const struct sa_problem *problem, struct line *out)
+{
+    verdict_add_mark(out, SA_STATUS_FAIL);
+    line_add(out, STYLE_TEXT, " ");
+    out->hang += 2;
+    if (problem->file && problem->line)
+        line_printf(out, STYLE_NAME, "%s:%zu: ", problem->file, problem->line);
+    else if (problem->file)
+        line_printf(out, STYLE_NAME, "%s: ", problem->file);
+    line_add(out, STYLE_TEXT, problem->message);
+}
+
+static void add_kind(const struct sa_coverage *kind, enum style style, struct line *out)
+{
+    line_add(out, style, kind->kind);
+    if (*kind->group)
+        line_printf(out, STYLE_MUTED, ".%s", kind->group);
+}
+
+static void add_gap(const struct sa_coverage *kind, struct page *page)
+{
+    struct line *line = page_add_indented(page, 2);
+    verdict_add_mark(line, SA_STATUS_UNKNOWN);
+    line_add(line, STYLE_TEXT, " ");
+    line->hang += 2;
+    add_kind(kind, STYLE_NAME, line);
+    line_printf(line, STYLE_UNKNOWN, "  %s", sa_coverage_state_name(kind->state));
+    if (kind->reason)
+        line_printf(line, STYLE_TEXT, ": %s", kind->reason);
+    if (kind->namespace_count) {
+        line = page_add_indented(page, 4);
+        for (size_t i = 0; i < kind->namespace_count; i++)
+            line_printf(line, STYLE_TEXT, "%s%s", i ? ", " : "read in ", kind->namespaces[i]);
+    }
+    if (kind->remedy)
+        line_add(page_add_indented(page, 4), STYLE_MUTED, kind->remedy);
+}
+
+static void build(struct view *view)
+{
+    struct page *page = &view->page;
+    const struct sa_audit *audit = view->snapshot->audit;
+    size_t count = 0;
+    const struct sa_coverage *kinds = sa_cluster_coverage(audit->cluster, &count);
+    size_t gaps = verdict_count_gaps(audit);
+    if (view->screen->stale)
+        add_staleness(view, page);
+
+    if (audit->problem_count)
+        page_add_heading(page, "Problems");
+    for (size_t i = 0; i < audit->problem_count; i++)
+        add_problem(&audit->problems[i], page_add_indented(page, 2));
+
+    if (gaps)
+        page_add_heading(page, "Not read in full");
+    for (size_t i = 0; i < count; i++)
+        if (kinds[i].state != SA_COVERAGE_COMPLETE)
+            add_gap(&kinds[i], page);
+
+    if (audit->note_count)
+        page_add_heading(page, "Notes");
+    for (size_t i = 0; i < audit->note_count; i++) {
+        struct line *line = page_add_indented(page, 2);
+        line->hang += 2;
+        line_printf(line, STYLE_TEXT, "- %s", audit->notes[i]);
+    }
+
+    if (gaps < count)
+        page_add_heading(page, "Read in full");
+    for (size_t i = 0; i < count; i++) {
+        if (kinds[i].state == SA_COVERAGE_COMPLETE) {
+            struct line *line = page_add_indented(page, 2);
+            verdict_add_mark(line, SA_STATUS_PASS);
+            line_add(line, STYLE_TEXT, " ");
+            add_kind(&kinds[i], STYLE_TEXT, line);
+        }
+    }
+}
+
+const struct view_ops coverage_view = {
+    .name = "coverage",
+    .build = build,
+};

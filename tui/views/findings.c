@@ -1,0 +1,125 @@
+/* One workload's findings, failures first. */
+#include <stdlib.h>
+
+#include "views/verdict.h"
+#include "views/views.h"
+
+enum {
+    COLUMN_STATUS,
+    COLUMN_SEVERITY,
+    COLUMN_CHECK,
+    COLUMN_LAYER,
+    COLUMN_FIX,
+    COLUMN_MESSAGE,
+};
+
+static const struct column columns[] = {
+    [COLUMN_STATUS] = {.heading = "STATUS"},
+    [COLUMN_SEVERITY] = {.heading = "SEVERITY", .expendable = 1},
+    [COLUMN_CHECK] = {.heading = "CHECK"},
+    [COLUMN_LAYER] = {.heading = "LAYER", .expendable = 4},
+    [COLUMN_FIX] = {.heading = "FIX", .expendable = 3},
+    [COLUMN_MESSAGE] = {.heading = "FINDING", .least = 32, .expendable = 2},
+};
+
+static void cell(const struct view *view, const struct view_row *row, size_t column, struct line *out)
+{
+    (void)view;
+    const struct sa_finding *finding = row->entry;
+    bool passed = finding->status == SA_STATUS_PASS;
+    switch (column) {
+    case COLUMN_STATUS:
+        verdict_add_status(out, finding->status);
+        break;
+    case COLUMN_SEVERITY:
+        verdict_add_severity(out, finding->check->severity);
+        if (passed)
+            line_restyle(out, STYLE_MUTED);
+        break;
+    case COLUMN_CHECK:
+        line_add(out, STYLE_NAME, finding->check->id);
+        break;
+    case COLUMN_LAYER:
+        line_add(out, STYLE_MUTED, sa_layer_name(finding->check->layer));
+        break;
+    case COLUMN_FIX:
+        line_add(out, STYLE_TEXT, finding->status == SA_STATUS_FAIL ? sa_fix_class_name(finding->fix) : "");
+        break;
+    default:
+        line_add(out, passed ? STYLE_MUTED : STYLE_TEXT, finding->message);
+    }
+}
+
+static void introduce(const struct sa_workload *workload, struct page *page)
+{
+    struct line *line = page_add_line(page);
+    verdict_add_score(line, workload->score);
+    line_add(line, STYLE_TEXT, " ");
+    verdict_add_bar(line, workload->score);
+    for (enum sa_status status = SA_STATUS_FAIL; status >= SA_STATUS_PASS; status--) {
+        size_t count = 0;
+        for (size_t i = 0; i < workload->finding_count; i++)
+            count += workload->findings[i].status == status;
+        if (count)
+            line_printf(line, verdict_status_style(status), "   %zu %s", count, sa_status_name(status));
+    }
+    line_add(line, STYLE_TEXT, "   ");
+    line_add_count(line, STYLE_TEXT, workload->pods, "pod");
+    if (workload->manager)
+        line_printf(line, STYLE_TEXT, "   %s", workload->manager);
+
+    line = page_add_line(page);
+    line_add(line, STYLE_TEXT, sa_role_name(workload->role));
+    line_printf(line, STYLE_MUTED, " (%s): %s", sa_confidence_name(workload->confidence), workload->role_reason);
+    page_add_line(page);
+}
+
+static void build(struct view *view)
+{
+    const struct sa_workload *workload = view->subject.workload;
+    introduce(workload, &view->page);
+    finding_list findings = verdict_rank(workload);
+    for (size_t i = 0; i < findings.count; i++) {
+        struct subject subject = subject_of_workload(workload);
+        subject.check = findings.items[i]->check;
+        view_add_row(view, subject, findings.items[i]);
+    }
+    free(findings.items);
+    view_explain_if_empty(view, "No check applies.");
+}
+
+static void title(const struct view *view, struct line *out)
+{
+    verdict_add_full_name(out, &view->subject);
+}
+
+static void preview(const struct view_row *row, struct area area, struct line *heading, struct page *out)
+{
+    (void)area;
+    const struct sa_finding *finding = row->entry;
+    line_add(heading, STYLE_STRONG, finding->check->id);
+    line_add(page_add_line(out), STYLE_TEXT, finding->message);
+    if (finding->status == SA_STATUS_FAIL) {
+        struct line *line = page_add_line(out);
+        line_add(line, STYLE_STRONG, "Remedy: ");
+        line_add(line, STYLE_TEXT, finding->check->remedy);
+    }
+}
+
+static const struct view_ops *open_row(struct subject *subject)
+{
+    (void)subject;
+    return &finding_view;
+}
+
+const struct view_ops findings_view = {
+    .name = "findings",
+    .requests = WORKLOAD_REQUESTS,
+    .build = build,
+    .title = title,
+    .columns = columns,
+    .column_count = SA_COUNT(columns),
+    .cell = cell,
+    .preview = preview,
+    .open = open_row,
+};

@@ -1,0 +1,87 @@
+/* Every pod in scope, ordinary ones included. */
+#include "views/verdict.h"
+#include "views/views.h"
+
+enum {
+    COLUMN_NAMESPACE,
+    COLUMN_NAME,
+    COLUMN_SCORE,
+    COLUMN_PHASE,
+    COLUMN_RUNTIME,
+    COLUMN_NODE,
+    COLUMN_OWNER,
+};
+
+static const struct column columns[] = {
+    [COLUMN_NAMESPACE] = {.heading = "NAMESPACE", .least = 12},
+    [COLUMN_NAME] = {.heading = "POD", .least = 28},
+    [COLUMN_SCORE] = {.heading = "SCORE", .right_aligned = true},
+    [COLUMN_PHASE] = {.heading = "PHASE", .least = 9, .expendable = 2},
+    [COLUMN_RUNTIME] = {.heading = "RUNTIME", .least = 9, .expendable = 1},
+    [COLUMN_NODE] = {.heading = "NODE", .least = 12, .expendable = 3},
+    [COLUMN_OWNER] = {.heading = "OWNER", .least = 20, .expendable = 4},
+};
+
+static void add_optional(struct line *out, const char *text)
+{
+    line_add(out, text ? STYLE_TEXT : STYLE_MUTED, text ? text : "-");
+}
+
+static void cell(const struct view *view, const struct view_row *row, size_t column, struct line *out)
+{
+    (void)view;
+    const struct sa_pod_entry *entry = row->entry;
+    const struct sa_identity *owner = sa_object_identity(entry->owner);
+    switch (column) {
+    case COLUMN_NAMESPACE:
+        line_add(out, STYLE_TEXT, sa_object_identity(entry->object)->ns);
+        break;
+    case COLUMN_NAME:
+        line_add(out, entry->workload ? STYLE_NAME : STYLE_TEXT, sa_object_identity(entry->object)->name);
+        break;
+    case COLUMN_SCORE:
+        if (entry->workload)
+            verdict_add_score(out, entry->workload->score);
+        break;
+    case COLUMN_PHASE:
+        add_optional(out, entry->phase);
+        break;
+    case COLUMN_RUNTIME:
+        add_optional(out, entry->runtime_class);
+        break;
+    case COLUMN_NODE:
+        add_optional(out, entry->node);
+        break;
+    default:
+        if (entry->owner != entry->object)
+            line_printf(out, STYLE_TEXT, "%s/%s", owner->kind, owner->name);
+    }
+}
+
+static void build(struct view *view)
+{
+    const struct sa_inventory *inventory = view->snapshot->inventory;
+    for (size_t i = 0; i < inventory->pod_count; i++) {
+        const struct sa_pod_entry *entry = &inventory->pods[i];
+        view_add_row(view, (struct subject){.workload = entry->workload, .object = entry->object}, entry);
+    }
+    view_explain_if_empty(view, "No pod was seen in scope.");
+}
+
+static const struct view_ops *open_row(struct subject *subject)
+{
+    if (!subject->workload)
+        return &yaml_view;
+    *subject = subject_of_workload(subject->workload);
+    return &findings_view;
+}
+
+const struct view_ops pods_view = {
+    .name = "pods",
+    .requests = WORKLOAD_REQUESTS,
+    .build = build,
+    .columns = columns,
+    .column_count = SA_COUNT(columns),
+    .cell = cell,
+    .open = open_row,
+};

@@ -1,0 +1,60 @@
+/* Every network policy in scope. */
+#include "views/views.h"
+
+enum {
+    COLUMN_NAMESPACE,
+    COLUMN_NAME,
+    COLUMN_KIND,
+    COLUMN_INGRESS,
+    COLUMN_EGRESS,
+    COLUMN_SELECTS,
+};
+
+static const struct column columns[] = {
+    [COLUMN_NAMESPACE] = {.heading = "NAMESPACE", .least = 12},
+    [COLUMN_NAME] = {.heading = "POLICY", .least = 18},
+    [COLUMN_KIND] = {.heading = "KIND", .least = 16, .expendable = 3},
+    [COLUMN_INGRESS] = {.heading = "INGRESS", .expendable = 1},
+    [COLUMN_EGRESS] = {.heading = "EGRESS"},
+    [COLUMN_SELECTS] = {.heading = "SELECTS", .least = 16, .expendable = 2},
+};
+
+static void cell(const struct view *view, const struct view_row *row, size_t column, struct line *out)
+{
+    (void)view;
+    const struct sa_policy_entry *entry = row->entry;
+    const struct sa_identity *identity = sa_object_identity(entry->object);
+    const char *const texts[] = {
+        [COLUMN_NAMESPACE] = *identity->ns ? identity->ns : "(cluster)",
+        [COLUMN_NAME] = identity->name,
+        [COLUMN_KIND] = identity->kind,
+        [COLUMN_INGRESS] = entry->ingress,
+        [COLUMN_EGRESS] = entry->egress,
+        [COLUMN_SELECTS] = entry->selects,
+    };
+    line_add(out, column == COLUMN_NAME ? STYLE_NAME : STYLE_TEXT, texts[column]);
+}
+
+static void build(struct view *view)
+{
+    const struct sa_inventory *inventory = view->snapshot->inventory;
+    for (size_t i = 0; i < inventory->policy_count; i++)
+        view_add_row(view, (struct subject){.object = inventory->policies[i].object}, &inventory->policies[i]);
+    view_explain_if_empty(view, "No network policy was seen in scope.");
+}
+
+static const struct view_ops *open_row(struct subject *subject)
+{
+    (void)subject;
+    return &yaml_view;
+}
+
+const struct view_ops policies_view = {
+    .name = "policies",
+    .requests = REQUEST_BIT(REQUEST_YAML),
+    .build = build,
+    .columns = columns,
+    .column_count = SA_COUNT(columns),
+    .cell = cell,
+    .open = open_row,
+};

@@ -1,0 +1,10 @@
+/* Colouring a line of YAML or of a diff, for page_add_text. */
+#ifndef TUI_SYNTAX_H
+#define TUI_SYNTAX_H
+
+#include "widgets/line.h"
+
+void syntax_add_yaml(struct line *line, const char *text);
+void syntax_add_diff(struct line *line, const char *text);
+
+#endif

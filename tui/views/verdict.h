@@ -1,0 +1,29 @@
+/* How verdicts look, the same in every view. None is told by its colour alone. */
+#ifndef TUI_VERDICT_H
+#define TUI_VERDICT_H
+
+#include "screen/snapshot.h"
+#include "widgets/line.h"
+
+typedef SA_LIST(const struct sa_finding *) finding_list;
+
+enum style verdict_grade_style(char grade);
+enum style verdict_status_style(enum sa_status status);
+void verdict_add_mark(struct line *out, enum sa_status status);
+/* The mark and the word. */
+void verdict_add_status(struct line *out, enum sa_status status);
+void verdict_add_severity(struct line *out, enum sa_severity severity);
+void verdict_add_score(struct line *out, struct sa_score score);
+void verdict_add_bar(struct line *out, struct sa_score score);
+/* Adds "deploy/web", or for a row of several "job/task- x12". */
+void verdict_add_name(struct line *out, enum style style, const struct subject *subject);
+/* The same, after its namespace. */
+void verdict_add_full_name(struct line *out, const struct subject *subject);
+void verdict_add_object(struct line *out, enum style style, const struct sa_object *object);
+
+/* Failures, then unknowns, then passes, the gravest first in each. The caller frees the items. */
+finding_list verdict_rank(const struct sa_workload *workload);
+/* The kinds that were not read in full. */
+size_t verdict_count_gaps(const struct sa_audit *audit);
+
+#endif

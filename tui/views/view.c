@@ -1,0 +1,209 @@
+#include "views/view.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+enum {
+    LEAST_HEIGHT_FOR_PREVIEW = 15,
+    LEAST_PREVIEW_HEIGHT = 6,
+    LEAST_TABLE_HEIGHT = 3,
+};
+
+static void fill_cell(const void *data, size_t row, size_t column, struct line *out)
+{
+    const struct view *view = data;
+    view->ops->cell(view, &view->rows.items[row], column, out);
+}
+
+void view_rebuild(struct view *view)
+{
+    view->rows.count = 0;
+    page_clear(&view->page);
+    view->ops->build(view);
+    if (view->ops->columns)
+        table_load(&view->table, view->rows.count);
+}
+
+void view_push(struct screen *screen, const struct view_ops *ops, struct subject subject, struct snapshot *snapshot)
+{
+    struct view *view = sa_alloc(1, sizeof *view);
+    *view = (struct view){
+        .ops = ops,
+        .screen = screen,
+        .parent = screen->view,
+        .snapshot = snapshot_hold(snapshot),
+        .subject = subject,
+        .table = {.columns = ops->columns, .column_count = ops->column_count, .cell = fill_cell, .data = view},
+    };
+    screen->view = view;
+    view_rebuild(view);
+    if (snapshot != screen->snapshot)
+        view_update(view);
+}
+
+void view_pop(struct screen *screen)
+{
+    struct view *view = screen->view;
+    screen->view = view->parent;
+    if (view->ops->finish)
+        view->ops->finish(view);
+    table_finish(&view->table);
+    page_finish(&view->page);
+    snapshot_release(view->snapshot);
+    free(view->rows.items);
+    free(view);
+}
+
+static void select_likest(struct view *view, const struct subject *wanted)
+{
+    size_t best = TABLE_NO_ROW;
+    int best_likeness = 0;
+    for (size_t i = 0; i < view->rows.count; i++) {
+        int likeness = subject_likeness(wanted, &view->rows.items[i].subject);
+        if (likeness > best_likeness) {
+            best = i;
+            best_likeness = likeness;
+        }
+    }
+    table_select(&view->table, best);
+}
+
+void view_update(struct view *view)
+{
+    struct snapshot *old = view->snapshot;
+    struct subject selection = view_selection(view);
+    if (old != view->screen->snapshot && !subject_follow(&view->subject, view->screen->snapshot))
+        return;
+    view->snapshot = snapshot_hold(view->screen->snapshot);
+    view_rebuild(view);
+    select_likest(view, &selection);
+    /* Last, because the selection points into it. */
+    snapshot_release(old);
+}
+
+void view_add_row(struct view *view, struct subject subject, const void *entry)
+{
+    SA_APPEND(view->rows, (struct view_row){.subject = subject, .entry = entry});
+}
+
+void view_explain_if_empty(struct view *view, const char *text)
+{
+    if (!view->rows.count)
+        line_add(page_add_line(&view->page), STYLE_TEXT, text);
+}
+
+unsigned view_requests(const struct view *view)
+{
+    static const unsigned optional = WORKLOAD_REQUESTS | REQUEST_BIT(REQUEST_OPEN) | REQUEST_BIT(REQUEST_FILTER) |
+                                     REQUEST_BIT(REQUEST_SWITCH_FORM) | REQUEST_BIT(REQUEST_SWITCH_CLASS);
+    return ~optional | view->ops->requests | (view->ops->open ? REQUEST_BIT(REQUEST_OPEN) : 0) |
+           (view->ops->columns ? REQUEST_BIT(REQUEST_FILTER) : 0);
+}
+
+const struct view_row *view_selected_row(const struct view *view)
+{
+    size_t row = table_selected(&view->table);
+    return row == TABLE_NO_ROW ? NULL : &view->rows.items[row];
+}
+
+struct subject view_selection(const struct view *view)
+{
+    const struct view_row *row = view_selected_row(view);
+    if (row)
+        return row->subject;
+    return view->ops->columns ? (struct subject){0} : view->subject;
+}
+
+void view_move(struct view *view, enum request request)
+{
+    long distance = 1;
+    if (request == REQUEST_PAGE_DOWN || request == REQUEST_PAGE_UP)
+        distance = (long)(view->rows.count ? view->table.height : view->page.height);
+    else if (request == REQUEST_TOP || request == REQUEST_BOTTOM)
+        distance = INT_MAX;
+    if (request == REQUEST_UP || request == REQUEST_PAGE_UP || request == REQUEST_TOP)
+        distance = -distance;
+    if (view->rows.count)
+        table_move(&view->table, distance);
+    else
+        page_scroll(&view->page, distance);
+}
+
+/* Cuts `rows` off the top of `area`, and returns them. */
+static struct area take_top(struct area *area, size_t rows)
+{
+    struct area top = *area;
+    top.height = rows;
+    area->y += rows;
+    area->height -= rows;
+    return top;
+}
+
+static struct area with_margins(struct area area)
+{
+    area.x++;
+    area.width -= 2;
+    return area;
+}
+
+static void draw_notice(enum style style, const char *text, struct area area)
+{
+    struct line line = {0};
+    line_add(&line, style, text);
+    line_draw(&line, area.x + 1, area.y, area.width - 1);
+    line_finish(&line);
+}
+
+static void draw_preview(const struct view *view, const struct view_row *row, struct area area)
+{
+    struct line title = {0};
+    struct page page = {0};
+    struct area rule = take_top(&area, 1);
+    view->ops->preview(row, with_margins(area), &title, &page);
+    line_draw_rule(&title, &(struct line){0}, rule);
+    page_draw(&page, with_margins(area));
+    line_finish(&title);
+    page_finish(&page);
+}
+
+static void draw_table(struct view *view, struct area area)
+{
+    size_t introduction = page_wrap(&view->page, with_margins(area).width);
+    if (introduction && introduction + LEAST_TABLE_HEIGHT <= area.height)
+        page_draw(&view->page, with_margins(take_top(&area, introduction)));
+    const struct view_row *row = view_selected_row(view);
+    if (row && view->ops->preview && area.height >= LEAST_HEIGHT_FOR_PREVIEW) {
+        /* The pane takes a third, and whatever the rows leave. */
+        size_t pane = area.height / 3 > LEAST_PREVIEW_HEIGHT ? area.height / 3 : LEAST_PREVIEW_HEIGHT;
+        size_t rows = view->rows.count + 1 < area.height - pane ? view->rows.count + 1 : area.height - pane;
+        table_draw(&view->table, take_top(&area, rows));
+        draw_preview(view, row, area);
+        return;
+    }
+    table_draw(&view->table, area);
+    take_top(&area, 1);
+    if (!row)
+        draw_notice(STYLE_MUTED, "Nothing matches the filter.", area);
+}
+
+void view_draw(struct view *view, struct area area)
+{
+    if (view->snapshot != view->screen->snapshot)
+        draw_notice(STYLE_WARNING, "! No longer in the audit. This is how it was last seen.", take_top(&area, 1));
+    if (view->rows.count)
+        draw_table(view, area);
+    else
+        page_draw(&view->page, with_margins(area));
+}
+
+void view_add_position(const struct view *view, struct line *out)
+{
+    const struct table *table = &view->table;
+    const struct page *page = &view->page;
+    if (table->filter.length)
+        line_printf(out, STYLE_WARNING, "/%s ", table->filter.data);
+    if (view->rows.count)
+        line_printf(out, STYLE_MUTED, "%zu/%zu", table->shown.count ? table->cursor + 1 : 0, table->shown.count);
+    else if (page->rows.count > page->height)
+        line_printf(out, STYLE_MUTED, "%zu-%zu/%zu", page->top + 1, page->top + page->height, page->rows.count);
+}

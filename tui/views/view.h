@@ -1,0 +1,71 @@
+/* A view is a table or a page about one subject. Its operations table says what goes in it. */
+#ifndef TUI_VIEW_H
+#define TUI_VIEW_H
+
+#include "screen/bindings.h"
+#include "screen/screen.h"
+#include "widgets/page.h"
+#include "widgets/table.h"
+
+/* What a view about a workload takes. */
+#define WORKLOAD_REQUESTS (REQUEST_BIT(REQUEST_FIX) | REQUEST_BIT(REQUEST_EXPORT) | REQUEST_BIT(REQUEST_YAML))
+
+struct view_row {
+    struct subject subject;
+    const void *entry; /* whatever else the view's cells need */
+};
+
+/* Only `name` and `build` are needed, and `cell` with `columns`. */
+struct view_ops {
+    const char *name;
+    unsigned requests; /* beyond moving, opening, filtering and those that every view takes */
+    /* Fills in the rows and the page, both empty. In a table, the page goes above the rows. */
+    void (*build)(struct view *view);
+    void (*title)(const struct view *view, struct line *out);
+    void (*perform)(struct view *view, enum request request);
+    void (*finish)(struct view *view);
+
+    const struct column *columns; /* NULL for a page */
+    size_t column_count;
+    void (*cell)(const struct view *view, const struct view_row *row, size_t column, struct line *out);
+    /* Fills the pane below the table. */
+    void (*preview)(const struct view_row *row, struct area area, struct line *title, struct page *out);
+    /* The view that Enter opens on `subject`, which it may change; or NULL. */
+    const struct view_ops *(*open)(struct subject *subject);
+};
+
+struct view {
+    const struct view_ops *ops;
+    struct screen *screen;
+    struct view *parent;
+    /* The screen's, unless the subject is missing there. Then it is the last one that had it. */
+    struct snapshot *snapshot;
+    struct subject subject;
+    SA_LIST(struct view_row) rows;
+    struct table table;
+    struct page page;
+    void *state; /* the operations' own */
+};
+
+/* `subject` points into `snapshot`. */
+void view_push(struct screen *screen, const struct view_ops *ops, struct subject subject, struct snapshot *snapshot);
+void view_pop(struct screen *screen);
+/* Moves on to the screen's snapshot, keeping the cursor on the same thing. */
+void view_update(struct view *view);
+/* Builds it again from the snapshot that it has. */
+void view_rebuild(struct view *view);
+
+void view_add_row(struct view *view, struct subject subject, const void *entry);
+/* For a table that has no rows: says so. */
+void view_explain_if_empty(struct view *view, const char *text);
+
+unsigned view_requests(const struct view *view);
+const struct view_row *view_selected_row(const struct view *view);
+/* The selected row's subject in a table, and the view's own in a page. */
+struct subject view_selection(const struct view *view);
+void view_move(struct view *view, enum request request);
+void view_draw(struct view *view, struct area area);
+/* Adds the filter, and where the cursor is. Call it after drawing. */
+void view_add_position(const struct view *view, struct line *out);
+
+#endif

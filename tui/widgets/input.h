@@ -1,0 +1,30 @@
+/* Keys, and a line of text that they edit. */
+#ifndef TUI_INPUT_H
+#define TUI_INPUT_H
+
+#include "sandaudit/text.h"
+
+#define CONTROL(letter) ((letter)&0x1f)
+
+/* A key is a character, or one of these. */
+enum {
+    PRESS_ENTER = '\n',
+    PRESS_ESCAPE = 0x1b,
+    PRESS_BACKSPACE = 0x7f,
+    PRESS_OTHER = 0x110000, /* beyond Unicode */
+    PRESS_UP,
+    PRESS_DOWN,
+    PRESS_LEFT,
+    PRESS_RIGHT,
+    PRESS_PAGE_UP,
+    PRESS_PAGE_DOWN,
+    PRESS_HOME,
+    PRESS_END,
+};
+
+/* Returns false when no key is waiting. */
+bool input_read(int *key);
+/* Types or erases at the end of `text`. Returns whether the key was one that edits. */
+bool input_edit(struct sa_buffer *text, int key);
+
+#endif

@@ -1,0 +1,171 @@
+#include "widgets/line.h"
+
+#include <curses.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void escape_non_ascii(struct sa_buffer *text, size_t start)
+{
+    while (start < text->length && (unsigned char)text->data[start] < 0x80)
+        start++;
+    if (start == text->length)
+        return;
+    char *rest = sa_copy(text->data + start);
+    sa_buffer_truncate(text, start);
+    for (const char *byte = rest; *byte; byte++) {
+        if ((unsigned char)*byte < 0x80)
+            sa_buffer_add_bytes(text, byte, 1);
+        else
+            sa_buffer_printf(text, "\\x%02x", (unsigned char)*byte);
+    }
+    free(rest);
+}
+
+void line_add(struct line *line, enum style style, const char *text)
+{
+    size_t start = line->text.length;
+    sa_buffer_add_visible(&line->text, text);
+    if (!theme_is_unicode())
+        escape_non_ascii(&line->text, start);
+    sa_buffer_repeat(&line->styles, (char)style, line->text.length - start);
+}
+
+void line_printf(struct line *line, enum style style, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = sa_vformat(format, arguments);
+    va_end(arguments);
+    line_add(line, style, text);
+    free(text);
+}
+
+void line_add_count(struct line *line, enum style style, size_t count, const char *noun)
+{
+    line_printf(line, style, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+void line_add_glyph(struct line *line, enum style style, enum glyph glyph, size_t times)
+{
+    for (size_t i = 0; i < times; i++)
+        line_add(line, style, theme_glyph(glyph));
+}
+
+static void add_rest(struct line *line, const struct line *other, size_t start)
+{
+    sa_buffer_add_bytes(&line->text, sa_buffer_text(&other->text) + start, other->text.length - start);
+    sa_buffer_add_bytes(&line->styles, sa_buffer_text(&other->styles) + start, other->text.length - start);
+}
+
+void line_add_line(struct line *line, const struct line *other)
+{
+    add_rest(line, other, 0);
+}
+
+void line_pad(struct line *line, size_t width)
+{
+    size_t used = line_width(line);
+    if (used < width) {
+        sa_buffer_repeat(&line->text, ' ', width - used);
+        sa_buffer_repeat(&line->styles, STYLE_TEXT, width - used);
+    }
+}
+
+static void truncate_bytes(struct line *line, size_t length)
+{
+    sa_buffer_truncate(&line->text, length);
+    sa_buffer_truncate(&line->styles, length);
+}
+
+void line_cut(struct line *line, size_t width)
+{
+    const char *text = sa_buffer_text(&line->text);
+    if (!text[sa_text_fit(text, width)])
+        return;
+    size_t length = width ? sa_text_fit(text, width - 1) : 0;
+    enum style style = (enum style)line->styles.data[length];
+    truncate_bytes(line, length);
+    line_add_glyph(line, style, GLYPH_ELLIPSIS, width ? 1 : 0);
+}
+
+void line_cut_start(struct line *line, size_t width)
+{
+    size_t whole = line_width(line);
+    if (whole <= width)
+        return;
+    struct line rest = {0};
+    line_add_glyph(&rest, STYLE_MUTED, GLYPH_ELLIPSIS, 1);
+    /* One column for the ellipsis, and one in case the cut falls inside a wide character. */
+    add_rest(&rest, line, sa_text_fit(line->text.data, whole - width + 2));
+    line_finish(line);
+    *line = rest;
+}
+
+void line_restyle(struct line *line, enum style style)
+{
+    if (line->styles.length)
+        memset(line->styles.data, (int)style, line->styles.length);
+}
+
+void line_clear(struct line *line)
+{
+    truncate_bytes(line, 0);
+}
+
+void line_finish(struct line *line)
+{
+    sa_buffer_finish(&line->text);
+    sa_buffer_finish(&line->styles);
+}
+
+size_t line_width(const struct line *line)
+{
+    return sa_text_width(sa_buffer_text(&line->text));
+}
+
+void line_draw_part(const struct line *line, size_t start, size_t end, size_t x, size_t y)
+{
+    if (move((int)y, (int)x) == ERR)
+        return;
+    while (start < end) {
+        size_t stop = start + 1;
+        while (stop < end && line->styles.data[stop] == line->styles.data[start])
+            stop++;
+        theme_use((enum style)line->styles.data[start]);
+        addnstr(line->text.data + start, (int)(stop - start));
+        start = stop;
+    }
+    theme_use(STYLE_TEXT);
+}
+
+void line_draw(struct line *line, size_t x, size_t y, size_t width)
+{
+    line_cut(line, width);
+    line_draw_part(line, 0, line->text.length, x, y);
+}
+
+void line_draw_rule(struct line *left, const struct line *right, struct area area)
+{
+    struct line start = {0};
+    struct line end = {0};
+    if (right->text.length) {
+        line_add(&end, STYLE_TEXT, " ");
+        line_add_line(&end, right);
+        line_cut(&end, area.width / 2);
+        line_add(&end, STYLE_TEXT, " ");
+    }
+    line_add_glyph(&end, STYLE_RULE, GLYPH_RULE, 1);
+    size_t room = area.width - line_width(&end);
+    if (left->text.length) {
+        line_cut_start(left, room - 4);
+        line_add_glyph(&start, STYLE_RULE, GLYPH_RULE, 1);
+        line_add(&start, STYLE_TEXT, " ");
+        line_add_line(&start, left);
+        line_add(&start, STYLE_TEXT, " ");
+    }
+    line_add_glyph(&start, STYLE_RULE, GLYPH_RULE, room - line_width(&start));
+    line_add_line(&start, &end);
+    line_draw(&start, area.x, area.y, area.width);
+    line_finish(&start);
+    line_finish(&end);
+}

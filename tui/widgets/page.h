@@ -1,0 +1,46 @@
+/* Lines of text that wrap to the width at hand, and scroll. */
+#ifndef TUI_PAGE_H
+#define TUI_PAGE_H
+
+#include "widgets/line.h"
+
+struct page_row {
+    size_t line;
+    size_t start; /* bytes of that line */
+    size_t end;
+};
+
+/* A zeroed page is empty. */
+struct page {
+    SA_LIST(struct line) lines;
+    SA_LIST(struct page_row) rows;
+    size_t wrapped_to; /* 0 while the rows are out of date */
+    size_t top;        /* the first row shown */
+    size_t height;     /* as last drawn */
+    size_t focus;      /* a line to bring into view at the next draw, counted from 1 */
+};
+
+/* The line is valid until the next one is added. */
+struct line *page_add_line(struct page *page) SA_NEVER_NULL;
+/* Adds a line that starts `indent` columns in, and wraps to there. */
+struct line *page_add_indented(struct page *page, size_t indent) SA_NEVER_NULL;
+/* Adds a heading, after an empty line unless it is the first. */
+void page_add_heading(struct page *page, const char *heading);
+void page_add_section(struct page *page, const char *heading, const char *text);
+/* Adds each line of `text` through `add`, which styles it. They wrap to their own indent. */
+void page_add_text(struct page *page, const char *text, void (*add)(struct line *line, const char *text));
+/* Drops the lines, but remembers how far it was scrolled. */
+void page_clear(struct page *page);
+void page_finish(struct page *page);
+
+/* How many rows it takes at `width`. */
+size_t page_wrap(struct page *page, size_t width);
+void page_scroll(struct page *page, long rows);
+void page_draw(struct page *page, struct area area);
+/* Draws a row for each line, cut rather than wrapped. */
+void page_draw_cut(struct page *page, struct area area);
+
+/* Moves `position` by `distance`, keeping it within 0 and `last`. */
+size_t step_within(size_t position, long distance, size_t last);
+
+#endif

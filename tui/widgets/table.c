@@ -1,0 +1,216 @@
+#include "widgets/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "widgets/page.h"
+
+static void lower_ascii(char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        if (text[i] >= 'A' && text[i] <= 'Z')
+            text[i] = (char)(text[i] - 'A' + 'a');
+}
+
+static void apply_filter(struct table *table)
+{
+    char *filter = sa_copy(sa_buffer_text(&table->filter));
+    lower_ascii(filter, table->filter.length);
+    SA_LIST(const char *) words = {0};
+    char *rest = NULL;
+    for (const char *word = strtok_r(filter, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
+        SA_APPEND(words, word);
+
+    table->shown.count = 0;
+    const char *text = sa_buffer_text(&table->searchable);
+    for (size_t row = 0; row < table->row_count; row++, text += strlen(text) + 1) {
+        size_t found = 0;
+        while (found < words.count && strstr(text, words.items[found]))
+            found++;
+        if (found == words.count)
+            SA_APPEND(table->shown, row);
+    }
+    table_move(table, 0);
+    free(words.items);
+    free(filter);
+}
+
+void table_load(struct table *table, size_t row_count)
+{
+    table->row_count = row_count;
+    free(table->natural_widths);
+    table->natural_widths = sa_alloc(table->column_count, sizeof *table->natural_widths);
+    sa_buffer_truncate(&table->searchable, 0);
+    struct line cell = {0};
+    for (size_t row = 0; row < row_count; row++) {
+        for (size_t column = 0; column < table->column_count; column++) {
+            line_clear(&cell);
+            table->cell(table->data, row, column, &cell);
+            size_t width = line_width(&cell);
+            if (width > table->natural_widths[column])
+                table->natural_widths[column] = width;
+            sa_buffer_add(&table->searchable, sa_buffer_text(&cell.text));
+            sa_buffer_repeat(&table->searchable, column + 1 < table->column_count ? ' ' : '\0', 1);
+        }
+    }
+    line_finish(&cell);
+    lower_ascii(table->searchable.data, table->searchable.length);
+    for (size_t column = 0; column < table->column_count; column++) {
+        size_t heading = strlen(table->columns[column].heading);
+        if (table->natural_widths[column] && table->natural_widths[column] < heading)
+            table->natural_widths[column] = heading;
+    }
+    apply_filter(table);
+}
+
+void table_finish(struct table *table)
+{
+    free(table->natural_widths);
+    free(table->shown.items);
+    sa_buffer_finish(&table->searchable);
+    sa_buffer_finish(&table->filter);
+}
+
+void table_filter(struct table *table, const char *filter)
+{
+    size_t selected = table_selected(table);
+    sa_buffer_truncate(&table->filter, 0);
+    sa_buffer_add(&table->filter, filter);
+    table->cursor = 0;
+    apply_filter(table);
+    if (!*filter)
+        table_select(table, selected);
+}
+
+size_t table_selected(const struct table *table)
+{
+    return table->cursor < table->shown.count ? table->shown.items[table->cursor] : TABLE_NO_ROW;
+}
+
+void table_select(struct table *table, size_t row)
+{
+    for (size_t i = 0; i < table->shown.count; i++)
+        if (table->shown.items[i] == row)
+            table->cursor = i;
+}
+
+void table_move(struct table *table, long rows)
+{
+    table->cursor = step_within(table->cursor, rows, table->shown.count ? table->shown.count - 1 : 0);
+}
+
+static size_t gap_after(const struct column *column)
+{
+    return column->tight ? 1 : 2;
+}
+
+static size_t total_width(const struct table *table, const size_t *widths)
+{
+    size_t total = 0;
+    size_t gap = 0;
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (widths[i]) {
+            total += gap + widths[i];
+            gap = gap_after(&table->columns[i]);
+        }
+    }
+    return total;
+}
+
+static bool drop_columns(const struct table *table, size_t *widths)
+{
+    unsigned highest = 0;
+    for (size_t i = 0; i < table->column_count; i++)
+        if (widths[i] && table->columns[i].expendable > highest)
+            highest = table->columns[i].expendable;
+    for (size_t i = 0; highest && i < table->column_count; i++)
+        if (table->columns[i].expendable == highest)
+            widths[i] = 0;
+    return highest != 0;
+}
+
+static void narrow_widest(const struct table *table, size_t *widths)
+{
+    size_t widest = 0;
+    for (size_t i = 1; i < table->column_count; i++)
+        if (widths[i] > widths[widest])
+            widest = i;
+    widths[widest]--;
+}
+
+/* Starts from the least widths, drops columns until those fit, then shares out what is left. */
+static void fit_columns(const struct table *table, size_t room, size_t *widths)
+{
+    for (size_t i = 0; i < table->column_count; i++) {
+        size_t least = table->columns[i].least;
+        widths[i] = least && least < table->natural_widths[i] ? least : table->natural_widths[i];
+    }
+    while (total_width(table, widths) > room)
+        if (!drop_columns(table, widths))
+            narrow_widest(table, widths);
+    size_t spare = room - total_width(table, widths);
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (size_t i = 0; spare && i < table->column_count; i++) {
+            if (widths[i] && widths[i] < table->natural_widths[i]) {
+                widths[i]++;
+                spare--;
+                grew = true;
+            }
+        }
+    }
+}
+
+/* TABLE_NO_ROW stands for the headings. */
+static void compose_row(const struct table *table, size_t row, const size_t *widths, struct line *out)
+{
+    struct line cell = {0};
+    size_t x = line_width(out);
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct column *column = &table->columns[i];
+        if (!widths[i])
+            continue;
+        line_clear(&cell);
+        if (row == TABLE_NO_ROW)
+            line_add(&cell, STYLE_HEADING, column->heading);
+        else
+            table->cell(table->data, row, i, &cell);
+        line_cut(&cell, widths[i]);
+        line_pad(out, x + (column->right_aligned ? widths[i] - line_width(&cell) : 0));
+        line_add_line(out, &cell);
+        x += widths[i] + gap_after(column);
+    }
+    line_finish(&cell);
+}
+
+static void scroll_to_cursor(struct table *table)
+{
+    if (table->top + table->height > table->shown.count)
+        table->top = table->shown.count > table->height ? table->shown.count - table->height : 0;
+    if (table->cursor < table->top)
+        table->top = table->cursor;
+    if (table->cursor >= table->top + table->height)
+        table->top = table->cursor + 1 - table->height;
+}
+
+void table_draw(struct table *table, struct area area)
+{
+    size_t *widths = sa_alloc(table->column_count, sizeof *widths);
+    fit_columns(table, area.width - 1, widths);
+    table->height = area.height - 1;
+    scroll_to_cursor(table);
+    struct line line = {0};
+    for (size_t y = 0; y < area.height && table->top + y <= table->shown.count; y++) {
+        bool selected = y && table->top + y - 1 == table->cursor;
+        line_clear(&line);
+        line_add(&line, STYLE_TEXT, selected ? theme_glyph(GLYPH_CURSOR) : " ");
+        compose_row(table, y ? table->shown.items[table->top + y - 1] : TABLE_NO_ROW, widths, &line);
+        if (selected) {
+            line_pad(&line, area.width);
+            line_restyle(&line, STYLE_SELECTED);
+        }
+        line_draw(&line, area.x, area.y + y, area.width);
+    }
+    line_finish(&line);
+    free(widths);
+}

@@ -1,0 +1,62 @@
+/* What things look like: a colour for each role, and the symbols that the locale can show. */
+#ifndef TUI_THEME_H
+#define TUI_THEME_H
+
+#include <stdbool.h>
+
+#include "sandaudit/error.h"
+
+enum style {
+    STYLE_TEXT,
+    STYLE_MUTED,
+    STYLE_STRONG,
+    STYLE_BRAND,
+    STYLE_HEADING,
+    STYLE_RULE,
+    STYLE_KEY,
+    STYLE_SELECTED,
+    STYLE_NAME,
+    STYLE_PASS,
+    STYLE_UNKNOWN,
+    STYLE_FAIL,
+    STYLE_WARNING,
+    STYLE_CRITICAL,
+    STYLE_HIGH,
+    STYLE_MEDIUM,
+    STYLE_LOW,
+    STYLE_GRADE_GOOD,
+    STYLE_GRADE_FAIR,
+    STYLE_GRADE_POOR,
+    STYLE_ADDED,
+    STYLE_REMOVED,
+    STYLE_COMMENT,
+    STYLE_HIGHLIGHT,
+    STYLE_COUNT,
+};
+
+/* Each takes one column, but for the arrow. */
+enum glyph {
+    GLYPH_PASS,
+    GLYPH_FAIL,
+    GLYPH_ABSENT,
+    GLYPH_CURSOR,
+    GLYPH_RULE,
+    GLYPH_BAR_FULL,
+    GLYPH_BAR_EMPTY,
+    GLYPH_ELLIPSIS,
+    GLYPH_TIMES,
+    GLYPH_CRUMB,
+    GLYPH_ARROW,
+};
+
+/* The text of themes/default.yaml. */
+extern const char theme_default[];
+
+/* Call once the locale is set and curses has started. */
+bool theme_load(const char *yaml, struct sa_error *error);
+/* Makes curses draw in `style`. */
+void theme_use(enum style style);
+bool theme_is_unicode(void);
+const char *theme_glyph(enum glyph glyph);
+
+#endif
