@@ -1,35 +1,104 @@
+/* Drives a mirror: once for a load, and on and on for a watch. */
 #include "source/live/live.h"
 
 #include <stdlib.h>
 
 #include "sandaudit/watch.h"
+#include "source/live/clock.h"
+#include "source/live/freeze.h"
+
+/* Changes come in bursts, as when a Deployment makes its pods. */
+#define GATHER_MS 200
+#define MIN_INTERVAL_MS SECOND_MS
 
 struct sa_watch {
     const struct sa_source *source;
     const struct sa_monitor *monitor;
+    struct mirror *mirror;
+    uint64_t changes_handed_out;
+    int64_t handed_out_at;
 };
+
+static bool is_cancelled(const struct sa_monitor *monitor, struct sa_error *error)
+{
+    bool cancelled = monitor->cancelled && monitor->cancelled(monitor->data);
+    if (cancelled)
+        sa_error_set(error, "cancelled");
+    return cancelled;
+}
+
+static void show_progress(const struct mirror *mirror, const struct sa_monitor *monitor)
+{
+    if (!monitor->progress)
+        return;
+    const char *reading = mirror->hub.reading;
+    char *activity = client_is_held_back(mirror->hub.client) ? sa_copy("waiting, as the server asked")
+                     : reading ? sa_format("listing %s", *reading ? reading : "network policies")
+                               : sa_format("connecting to %s", mirror->target.address);
+    monitor->progress(monitor->data, activity, mirror->hub.object_count);
+    free(activity);
+}
+
+static struct sa_cluster *load(struct mirror *mirror, const struct sa_monitor *monitor, struct sa_error *error)
+{
+    while (!is_cancelled(monitor, error)) {
+        if (mirror_is_settled(mirror))
+            return mirror_has_read(mirror, error) ? mirror_freeze(mirror) : NULL;
+        show_progress(mirror, monitor);
+        mirror_step(mirror);
+    }
+    return NULL;
+}
 
 struct sa_cluster *live_load(const struct sa_source *source, const struct sa_monitor *monitor, struct sa_error *error)
 {
-    (void)source;
-    (void)monitor;
-    sa_error_set(error, "this build cannot read a live cluster yet; use -f or --demo");
-    return NULL;
+    struct mirror *mirror = mirror_create(source, monitor, false, error);
+    struct sa_cluster *cluster = mirror ? load(mirror, monitor, error) : NULL;
+    mirror_destroy(mirror);
+    return cluster;
 }
 
 struct sa_watch *sa_watch_create(const struct sa_source *source, const struct sa_monitor *monitor)
 {
+    static const struct sa_monitor silent = {0};
     struct sa_watch *watch = sa_alloc(1, sizeof *watch);
-    *watch = (struct sa_watch){source, monitor};
+    watch->source = source;
+    watch->monitor = monitor ? monitor : &silent;
     return watch;
 }
 
 void sa_watch_destroy(struct sa_watch *watch)
 {
+    if (watch)
+        mirror_destroy(watch->mirror);
     free(watch);
+}
+
+static struct sa_cluster *await_change(struct sa_watch *watch, struct sa_error *error)
+{
+    struct mirror *mirror = watch->mirror;
+    int64_t unchanged_at = clock_now_ms();
+    document_pool_prune(&mirror->hub.pool);
+    while (!is_cancelled(watch->monitor, error)) {
+        mirror_step(mirror);
+        int64_t now = clock_now_ms();
+        if (mirror->hub.changes == watch->changes_handed_out)
+            unchanged_at = now;
+        else if (now - unchanged_at >= GATHER_MS && now - watch->handed_out_at >= MIN_INTERVAL_MS)
+            return mirror_freeze(mirror);
+    }
+    return NULL;
 }
 
 struct sa_cluster *sa_watch_next(struct sa_watch *watch, struct sa_error *error)
 {
-    return live_load(watch->source, watch->monitor, error);
+    bool first = !watch->mirror;
+    if (first)
+        watch->mirror = mirror_create(watch->source, watch->monitor, true, error);
+    if (!watch->mirror)
+        return NULL;
+    struct sa_cluster *cluster = first ? load(watch->mirror, watch->monitor, error) : await_change(watch, error);
+    watch->changes_handed_out = watch->mirror->hub.changes;
+    watch->handed_out_at = clock_now_ms();
+    return cluster;
 }

@@ -1,1 +1,18 @@
-core_sources += files('live.c')
+core_sources += files(
+  'client.c',
+  'clock.c',
+  'collection.c',
+  'discovery.c',
+  'encoding.c',
+  'feed.c',
+  'freeze.c',
+  'kubeconfig.c',
+  'live.c',
+  'login.c',
+  'mirror.c',
+  'plugin.c',
+  'shelf.c',
+  'target.c',
+  'transfer.c',
+  'url.c',
+)

@@ -1,0 +1,203 @@
+#include "source/live/discovery.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "source/live/encoding.h"
+
+#define AGGREGATED(version) "application/json;g=apidiscovery.k8s.io;v=" version ";as=APIGroupDiscoveryList,"
+
+struct group_version {
+    struct discovery *discovery;
+    const char *group;
+    const char *version;
+    size_t rank;
+};
+
+static const char *text_of(struct discovery *discovery, struct span map, const char *key)
+{
+    struct sa_buffer text = {0};
+    span_add_string(span_member(map, key), &text);
+    return arena_take(&discovery->arena, &text);
+}
+
+static bool can_be_listed(struct span entry)
+{
+    for (struct span_cursor verb = {.container = span_member(entry, "verbs")}; span_next(&verb);)
+        if (span_is(verb.value, "list"))
+            return true;
+    return false;
+}
+
+static size_t place_of(const struct discovery *discovery, const char *group, const char *plural)
+{
+    size_t place = 0;
+    while (place < discovery->resources.count && (strcmp(discovery->resources.items[place].group, group) != 0 ||
+                                                  strcmp(discovery->resources.items[place].plural, plural) != 0))
+        place++;
+    return place;
+}
+
+static void consider(const struct group_version *in, const char *name, const char *plural, bool namespaced)
+{
+    struct discovery *discovery = in->discovery;
+    const struct kind *kind = kind_find(arena_format(&discovery->arena, "%s/%s", in->group, in->version), name);
+    bool wanted = kind->fetch != FETCH_NEVER || kind->id == KIND_OTHER_POLICY;
+    if (!wanted || strchr(plural, '/'))
+        return;
+    struct resource resource = {
+        .kind = kind,
+        .group = in->group,
+        .version = in->version,
+        .name = name,
+        .plural = plural,
+        .namespaced = namespaced,
+        .rank = in->rank,
+    };
+    size_t place = place_of(discovery, in->group, plural);
+    if (place == discovery->resources.count)
+        ARENA_APPEND(&discovery->arena, discovery->resources, resource);
+    else if (in->rank < discovery->resources.items[place].rank)
+        discovery->resources.items[place] = resource;
+}
+
+static void mark_broken(const struct group_version *in, const char *cause)
+{
+    struct arena *arena = &in->discovery->arena;
+    const char *reason = arena_format(arena, "the API group %s/%s is not answering%s%s", in->group, in->version,
+                                      cause ? ": " : "", cause ? cause : "");
+    ARENA_APPEND(arena, in->discovery->broken, (struct broken_group){in->group, reason});
+}
+
+static void read_aggregated_version(const struct group_version *in, struct span version)
+{
+    struct discovery *discovery = in->discovery;
+    if (span_is(span_member(version, "freshness"), "Stale"))
+        mark_broken(in, NULL);
+    for (struct span_cursor entry = {.container = span_member(version, "resources")}; span_next(&entry);)
+        if (can_be_listed(entry.value))
+            consider(in, text_of(discovery, span_member(entry.value, "responseKind"), "kind"),
+                     text_of(discovery, entry.value, "resource"),
+                     span_is(span_member(entry.value, "scope"), "Namespaced"));
+}
+
+static void on_resources(void *owner, const struct response *response)
+{
+    const struct group_version *in = owner;
+    struct discovery *discovery = in->discovery;
+    discovery->unanswered--;
+    if (response->failure || !span_is(span_member(response->body, "kind"), "APIResourceList")) {
+        mark_broken(in, response->failure);
+        return;
+    }
+    for (struct span_cursor entry = {.container = span_member(response->body, "resources")}; span_next(&entry);) {
+        struct span namespaced = span_member(entry.value, "namespaced");
+        if (can_be_listed(entry.value))
+            consider(in, text_of(discovery, entry.value, "kind"), text_of(discovery, entry.value, "name"),
+                     namespaced.start && *namespaced.start == 't');
+    }
+}
+
+static void ask_for_resources(struct group_version *in)
+{
+    struct sa_buffer path = {0};
+    sa_buffer_add(&path, "/apis/");
+    url_add_escaped(&path, in->group);
+    sa_buffer_add(&path, "/");
+    url_add_escaped(&path, in->version);
+    in->discovery->unanswered++;
+    client_get(in->discovery->client, &(struct query){.path = path.data, .on_response = on_resources, .owner = in});
+    sa_buffer_finish(&path);
+}
+
+/* Every version is read, since the preferred one may lack a kind. */
+static void read_group(struct discovery *discovery, struct span group)
+{
+    const char *name = text_of(discovery, discovery->aggregated ? span_member(group, "metadata") : group, "name");
+    size_t rank = 0;
+    for (struct span_cursor version = {.container = span_member(group, "versions")}; span_next(&version); rank++) {
+        struct group_version *in = ARENA_NEW(&discovery->arena, struct group_version);
+        *in = (struct group_version){discovery, name, text_of(discovery, version.value, "version"), rank};
+        if (discovery->aggregated)
+            read_aggregated_version(in, version.value);
+        else
+            ask_for_resources(in);
+    }
+}
+
+static void on_groups(void *owner, const struct response *response)
+{
+    struct discovery *discovery = owner;
+    struct span kind = span_member(response->body, "kind");
+    discovery->unanswered--;
+    discovery->answered = true;
+    discovery->status = response->status;
+    discovery->aggregated = span_is(kind, "APIGroupDiscoveryList");
+    struct span groups = span_member(response->body, discovery->aggregated ? "items" : "groups");
+    if (response->failure)
+        discovery->failure = arena_copy(&discovery->arena, response->failure);
+    else if (!span_is_list(groups) || !(discovery->aggregated || span_is(kind, "APIGroupList")))
+        discovery->failure = "the answer is not a list of API groups";
+    else
+        for (struct span_cursor group = {.container = groups}; span_next(&group);)
+            read_group(discovery, group.value);
+}
+
+struct discovery *discovery_start(struct client *client, int64_t delay_ms)
+{
+    struct discovery *discovery = sa_alloc(1, sizeof *discovery);
+    discovery->client = client;
+    discovery->unanswered = 1;
+    struct query query = {
+        .path = "/apis",
+        .accept = AGGREGATED("v2") AGGREGATED("v2beta1") "application/json",
+        .delay_ms = delay_ms,
+        .on_response = on_groups,
+        .owner = discovery,
+    };
+    client_get(client, &query);
+    return discovery;
+}
+
+void discovery_destroy(struct discovery *discovery)
+{
+    if (discovery)
+        arena_finish(&discovery->arena);
+    free(discovery);
+}
+
+const struct resource *discovery_find(const struct discovery *discovery, const char *group, const char *plural)
+{
+    size_t place = place_of(discovery, group, plural);
+    return place < discovery->resources.count ? &discovery->resources.items[place] : NULL;
+}
+
+const char *discovery_doubt(const struct discovery *discovery, const struct kind *kind)
+{
+    if (discovery->failure)
+        return discovery->failure;
+    for (size_t i = 0; i < discovery->broken.count; i++) {
+        const struct broken_group *group = &discovery->broken.items[i];
+        /* Any group could serve a network policy, but for the metrics APIs, which are the ones most often down. */
+        if (kind->id == KIND_OTHER_POLICY ? !sa_text_ends_with(group->name, "metrics.k8s.io")
+                                          : strcmp(group->name, kind->group) == 0)
+            return group->reason;
+    }
+    return NULL;
+}
+
+bool discovery_equal(const struct discovery *left, const struct discovery *right)
+{
+    if (left->resources.count != right->resources.count || left->broken.count != right->broken.count)
+        return false;
+    for (size_t i = 0; i < left->resources.count; i++) {
+        const struct resource *resource = &left->resources.items[i];
+        const struct resource *twin = discovery_find(right, resource->group, resource->plural);
+        if (!twin || strcmp(twin->version, resource->version) != 0 || twin->namespaced != resource->namespaced)
+            return false;
+    }
+    for (enum kind_id id = 0; id < KIND_OTHER; id++)
+        if (!sa_text_equal(discovery_doubt(left, kind_get(id)), discovery_doubt(right, kind_get(id))))
+            return false;
+    return true;
+}

@@ -1,0 +1,81 @@
+#include "source/live/encoding.h"
+
+#include <curl/curl.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/base64.h"
+
+#define LETTERS_AND_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+
+static const char base64_alphabet[] = LETTERS_AND_DIGITS "+/";
+
+void base64_add_encoded(struct sa_buffer *out, const char *text)
+{
+    size_t length = strlen(text);
+    for (size_t at = 0; at < length; at += 3) {
+        uint32_t bits = 0;
+        for (size_t i = 0; i < 3; i++)
+            bits = bits << 8 | (at + i < length ? (unsigned char)text[at + i] : 0U);
+        for (size_t i = 0; i < 4; i++)
+            sa_buffer_add_bytes(out, at + i <= length ? &base64_alphabet[bits >> (18 - 6 * i) & 63] : "=", 1);
+    }
+}
+
+bool base64_url_decode(const char *text, size_t length, struct sa_buffer *out)
+{
+    char *standard = sa_copy_bytes(text, length);
+    for (char *digit = strpbrk(standard, "-_"); digit; digit = strpbrk(digit, "-_"))
+        *digit = *digit == '-' ? '+' : '/';
+    bool decoded = base64_decode(standard, out);
+    free(standard);
+    return decoded;
+}
+
+void url_add_escaped(struct sa_buffer *out, const char *text)
+{
+    for (; *text; text++) {
+        if (strchr(LETTERS_AND_DIGITS "-._~", *text))
+            sa_buffer_add_bytes(out, text, 1);
+        else
+            sa_buffer_printf(out, "%%%02X", (unsigned char)*text);
+    }
+}
+
+bool fits_in_header(const char *text)
+{
+    for (; *text; text++)
+        if ((unsigned char)*text < ' ' || *text == 0x7f)
+            return false;
+    return true;
+}
+
+/* A 9 in the shape stands for any digit. */
+static bool starts_in_shape(const char *text, const char *shape)
+{
+    for (; *shape; text++, shape++)
+        if (*shape == '9' ? *text < '0' || *text > '9' : *text != *shape)
+            return false;
+    return true;
+}
+
+bool timestamp_parse(const char *text, time_t *when)
+{
+    static const char shape[] = "9999-99-99T99:99:99";
+    if (!starts_in_shape(text, shape))
+        return false;
+    const char *zone = text + strlen(shape);
+    if (*zone == '.')
+        zone += 1 + strspn(zone + 1, "0123456789");
+    if (strcmp(zone, "Z") == 0)
+        zone = "+00:00";
+    if (strlen(zone) != 6 || !(starts_in_shape(zone, "+99:99") || starts_in_shape(zone, "-99:99")))
+        return false;
+    /* POSIX has no timegm, and libcurl reads this spelling. */
+    char date[32];
+    snprintf(date, sizeof date, "%.4s%.2s%.2s %.8s %.3s%.2s", text, text + 5, text + 8, text + 11, zone, zone + 4);
+    *when = curl_getdate(date, NULL);
+    return *when != -1;
+}

@@ -1,0 +1,23 @@
+/* The encodings that kubeconfig files, login plugins and URLs use. */
+#ifndef SOURCE_LIVE_ENCODING_H
+#define SOURCE_LIVE_ENCODING_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <time.h>
+
+#include "sandaudit/text.h"
+
+void base64_add_encoded(struct sa_buffer *out, const char *text);
+/* As base64_decode, for the alphabet of a JSON Web Token. */
+bool base64_url_decode(const char *text, size_t length, struct sa_buffer *out);
+
+/* Percent-encodes all but what is safe in a path, a query and a header's name alike. */
+void url_add_escaped(struct sa_buffer *out, const char *text);
+/* Whether the text can be a header's value without starting another header. */
+bool fits_in_header(const char *text);
+
+/* RFC 3339, as in "2030-01-02T03:04:05Z". */
+bool timestamp_parse(const char *text, time_t *when);
+
+#endif

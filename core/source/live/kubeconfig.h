@@ -1,0 +1,46 @@
+/* Finding, reading and merging kubeconfig files, as kubectl does. */
+#ifndef SOURCE_LIVE_KUBECONFIG_H
+#define SOURCE_LIVE_KUBECONFIG_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+#include "base/arena.h"
+#include "base/map.h"
+#include "sandaudit/error.h"
+
+enum kubeconfig_section {
+    KUBECONFIG_CLUSTERS,
+    KUBECONFIG_USERS,
+    KUBECONFIG_CONTEXTS,
+    KUBECONFIG_SECTION_COUNT,
+};
+
+struct kubeconfig_entry {
+    const char *title; /* for messages: `FILE: user "NAME"` */
+    const char *file;
+    json_t *settings; /* those that kubectl knows have the right types; may be NULL */
+};
+
+/* Start zeroed. */
+struct kubeconfig {
+    struct arena arena;
+    json_t *files;
+    struct map sections[KUBECONFIG_SECTION_COUNT]; /* names to entries */
+    const char *current_context;                   /* NULL when no file sets one */
+};
+
+/* Reads `path` or, if that is NULL, the files in KUBECONFIG, or else ~/.kube/config. Finish it even on failure. */
+bool kubeconfig_load(struct kubeconfig *config, const char *path, struct sa_error *error);
+void kubeconfig_finish(struct kubeconfig *config);
+
+/* NULL when it is unset or empty. */
+const char *kubeconfig_text(const json_t *settings, const char *key);
+/* A relative path starts from the folder of the entry's file. */
+const char *kubeconfig_path(const struct kubeconfig_entry *entry, const char *path, struct arena *arena);
+/* Reads a kubeconfig, or a file that one names. On failure errno says why. */
+bool kubeconfig_read_file(const char *path, struct sa_buffer *out);
+/* The same, for a file of one word, without the white space around it. The caller frees it. NULL on failure. */
+char *kubeconfig_read_word(const char *path);
+
+#endif

@@ -1,0 +1,167 @@
+#include "source/live/transfer.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define CONNECT_SECONDS 15L
+/* A peer that vanishes under a quiet watch is noticed within a minute. */
+#define KEEPALIVE_IDLE_SECONDS 15L
+#define KEEPALIVE_INTERVAL_SECONDS 5L
+
+struct setup {
+    struct arena arena;
+    struct transfer *transfer;
+    CURLcode result;
+};
+
+static void keep_first_failure(struct setup *setup, CURLcode result)
+{
+    if (setup->result == CURLE_OK)
+        setup->result = result;
+}
+
+#define SET(setup, option, value) keep_first_failure(setup, curl_easy_setopt((setup)->transfer->handle, option, value))
+
+static void append(struct curl_slist **list, const char *text)
+{
+    *list = curl_slist_append(*list, text);
+    if (!*list)
+        sa_out_of_memory();
+}
+
+/* From memory, so that no key is ever in a file of ours. */
+static void set_pem(struct setup *setup, CURLoption option, const char *pem)
+{
+    struct curl_blob blob = {.data = (void *)pem, .len = strlen(pem), .flags = CURL_BLOB_COPY};
+    SET(setup, option, &blob);
+}
+
+static void set_from_environment(struct setup *setup, CURLoption option, const char *variable)
+{
+    const char *value = getenv(variable);
+    if (value && *value)
+        SET(setup, option, value);
+}
+
+static void set_url(struct setup *setup, const struct target *target, const char *path)
+{
+    const struct url *server = &target->server;
+    const char *name = target->server_name;
+    const char *base = target->address;
+    if (name) {
+        /* libcurl verifies the name in the URL, so that one goes there and the real address goes beside it. */
+        base = arena_format(&setup->arena, strchr(name, ':') ? "https://[%s]:%s%s" : "https://%s:%s%s", name,
+                            server->port, server->path);
+        append(&setup->transfer->route, arena_format(&setup->arena, "::%s:%s", server->host, server->port));
+        append(&setup->transfer->headers, arena_format(&setup->arena, "Host: %s", server->authority));
+        SET(setup, CURLOPT_CONNECT_TO, setup->transfer->route);
+    }
+    SET(setup, CURLOPT_URL, arena_format(&setup->arena, "%s%s", base, path));
+    SET(setup, CURLOPT_PATH_AS_IS, 1L);
+    SET(setup, CURLOPT_FOLLOWLOCATION, 0L);
+}
+
+static void set_tls(struct setup *setup, const struct target *target, const struct credentials *credentials)
+{
+    SET(setup, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
+    SET(setup, CURLOPT_PIPEWAIT, 1L);
+    if (target->authorities) {
+        set_pem(setup, CURLOPT_CAINFO_BLOB, target->authorities);
+        /* Or the system's authorities would be trusted too. A TLS library that has no such folder refuses this. */
+        curl_easy_setopt(setup->transfer->handle, CURLOPT_CAPATH, NULL);
+        SET(setup, CURLOPT_CAINFO, NULL);
+    } else {
+        /* kubectl lets these stand in for the system's authorities; libcurl by itself does not. */
+        set_from_environment(setup, CURLOPT_CAINFO, "SSL_CERT_FILE");
+        set_from_environment(setup, CURLOPT_CAPATH, "SSL_CERT_DIR");
+    }
+    if (target->skip_verification) {
+        SET(setup, CURLOPT_SSL_VERIFYPEER, 0L);
+        SET(setup, CURLOPT_SSL_VERIFYHOST, 0L);
+    }
+    if (credentials->certificate) {
+        set_pem(setup, CURLOPT_SSLCERT_BLOB, credentials->certificate);
+        set_pem(setup, CURLOPT_SSLKEY_BLOB, credentials->key);
+        /* Or OpenSSL would ask the terminal for the password of an encrypted key. */
+        SET(setup, CURLOPT_KEYPASSWD, "");
+    }
+    if (credentials->secret)
+        append(&setup->transfer->headers,
+               arena_format(&setup->arena, "Authorization: %s %s", credentials->scheme, credentials->secret));
+}
+
+static void set_proxy(struct setup *setup, const struct target *target)
+{
+    const struct url *proxy = &target->proxy;
+    /* Empty strings keep libcurl from consulting the environment by its own rules. */
+    SET(setup, CURLOPT_NOPROXY, "");
+    if (!proxy->host) {
+        SET(setup, CURLOPT_PROXY, "");
+        return;
+    }
+    /* As for kubectl, a SOCKS proxy resolves the server's name. */
+    const char *scheme = strcmp(proxy->scheme, "socks5") == 0 ? "socks5h" : proxy->scheme;
+    SET(setup, CURLOPT_PROXY, arena_format(&setup->arena, "%s://%s:%s", scheme, proxy->host, proxy->port));
+    SET(setup, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    if (proxy->user) {
+        SET(setup, CURLOPT_PROXYUSERNAME, proxy->user);
+        SET(setup, CURLOPT_PROXYPASSWORD, proxy->password ? proxy->password : "");
+    }
+    if (strcmp(scheme, "https") == 0 && target->authorities)
+        set_pem(setup, CURLOPT_PROXY_CAINFO_BLOB, target->authorities);
+    if (strcmp(scheme, "https") == 0 && target->skip_verification) {
+        SET(setup, CURLOPT_PROXY_SSL_VERIFYPEER, 0L);
+        SET(setup, CURLOPT_PROXY_SSL_VERIFYHOST, 0L);
+    }
+}
+
+static int keep_from_plugins(void *data, curl_socket_t socket, curlsocktype purpose)
+{
+    (void)data;
+    (void)purpose;
+    return fcntl(socket, F_SETFD, FD_CLOEXEC) == 0 ? CURL_SOCKOPT_OK : CURL_SOCKOPT_ERROR;
+}
+
+CURLcode transfer_init(struct transfer *transfer, const struct login *login, const char *path, const char *accept)
+{
+    const struct target *target = login->target;
+    *transfer = (struct transfer){.handle = curl_easy_init()};
+    if (!transfer->handle)
+        sa_out_of_memory();
+    struct setup setup = {.transfer = transfer};
+    set_url(&setup, target, path);
+    set_proxy(&setup, target);
+    if (target->tls)
+        set_tls(&setup, target, &login->credentials);
+    append(&transfer->headers, arena_format(&setup.arena, "Accept: %s", accept));
+    for (size_t i = 0; i < target->impersonation.count; i++)
+        append(&transfer->headers, target->impersonation.items[i]);
+    SET(&setup, CURLOPT_HTTPHEADER, transfer->headers);
+    SET(&setup, CURLOPT_USERAGENT, "sandaudit/" SA_VERSION);
+    SET(&setup, CURLOPT_ACCEPT_ENCODING, target->compress ? "gzip" : NULL);
+    SET(&setup, CURLOPT_ERRORBUFFER, transfer->detail);
+    SET(&setup, CURLOPT_NOSIGNAL, 1L);
+    SET(&setup, CURLOPT_SOCKOPTFUNCTION, keep_from_plugins);
+    SET(&setup, CURLOPT_CONNECTTIMEOUT, CONNECT_SECONDS);
+    SET(&setup, CURLOPT_TCP_KEEPALIVE, 1L);
+    SET(&setup, CURLOPT_TCP_KEEPIDLE, KEEPALIVE_IDLE_SECONDS);
+    SET(&setup, CURLOPT_TCP_KEEPINTVL, KEEPALIVE_INTERVAL_SECONDS);
+    arena_finish(&setup.arena);
+    return setup.result;
+}
+
+void transfer_finish(struct transfer *transfer)
+{
+    curl_easy_cleanup(transfer->handle);
+    curl_slist_free_all(transfer->headers);
+    curl_slist_free_all(transfer->route);
+    *transfer = (struct transfer){0};
+}
+
+long transfer_status(const struct transfer *transfer)
+{
+    long status = 0;
+    curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &status);
+    return status;
+}

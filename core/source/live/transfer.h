@@ -1,0 +1,23 @@
+/* One GET as libcurl sends it. All that guards the connection and the credentials is set here. */
+#ifndef SOURCE_LIVE_TRANSFER_H
+#define SOURCE_LIVE_TRANSFER_H
+
+#include <curl/curl.h>
+
+#include "source/live/login.h"
+
+struct transfer {
+    CURL *handle;
+    struct curl_slist *headers;
+    struct curl_slist *route;
+    char detail[CURL_ERROR_SIZE];
+};
+
+/* Returns the first failure among the options, as going on without one could be unsafe. Finish it even then. */
+CURLcode transfer_init(struct transfer *transfer, const struct login *login, const char *path, const char *accept);
+/* Leaves it zeroed. */
+void transfer_finish(struct transfer *transfer);
+/* 0 until the answer's headers are in. */
+long transfer_status(const struct transfer *transfer);
+
+#endif
