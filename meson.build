@@ -34,4 +34,5 @@ subdir('tui')
 executable('sandaudit', tui_sources, include_directories: tui_headers, dependencies: tui_libraries, install: true)
 if get_option('tests')
   subdir('tests/unit')
+  subdir('tests/live')
 endif

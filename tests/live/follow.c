@@ -1,0 +1,60 @@
+/* Watches the cluster in KUBECONFIG, printing each state of it as a line of JSON, until standard input is closed. */
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cluster/coverage.h"
+#include "sandaudit/watch.h"
+
+static bool input_is_closed(void *data __attribute__((unused)))
+{
+    return poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) > 0;
+}
+
+static void add_labels_by_name(json_t *objects, struct object_list list)
+{
+    for (size_t i = 0; i < list.count; i++) {
+        const struct sa_identity *id = &list.items[i]->id;
+        char *name = sa_format("%s %s/%s", id->kind, id->ns, id->name);
+        json_t *labels = object_labels(list.items[i]);
+        json_object_set_new(objects, name, labels ? json_deep_copy(labels) : json_object());
+        free(name);
+    }
+}
+
+static void print_state(const struct sa_cluster *cluster)
+{
+    json_t *objects = json_object();
+    json_t *gaps = json_array();
+    json_t *problems = json_array();
+    for (enum kind_id id = 0; id < KIND_OTHER; id++) {
+        const struct kind *kind = kind_get(id);
+        add_labels_by_name(objects, cluster_all(cluster, id));
+        if ((kind->fetch == FETCH_ALWAYS || id == KIND_OTHER_POLICY) && !coverage_has(cluster, id, NULL))
+            json_array_append_new(gaps, json_string(id == KIND_OTHER_POLICY ? "other policies" : kind->name));
+    }
+    for (size_t i = 0; i < cluster->problems.count; i++)
+        json_array_append_new(problems, json_string(cluster->problems.items[i].message));
+    json_t *state = json_pack("{so so so}", "objects", objects, "gaps", gaps, "problems", problems);
+    json_dumpf(state, stdout, JSON_COMPACT);
+    json_decref(state);
+    puts("");
+    fflush(stdout);
+}
+
+int main(void)
+{
+    sa_init();
+    struct sa_source source = {0};
+    struct sa_monitor monitor = {.cancelled = input_is_closed};
+    struct sa_watch *watch = sa_watch_create(&source, &monitor);
+    struct sa_error error;
+    for (struct sa_cluster *cluster; (cluster = sa_watch_next(watch, &error)); sa_cluster_destroy(cluster))
+        print_state(cluster);
+    sa_watch_destroy(watch);
+    if (input_is_closed(NULL))
+        return EXIT_SUCCESS;
+    fprintf(stderr, "%s\n", error.message);
+    return EXIT_FAILURE;
+}
