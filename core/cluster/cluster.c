@@ -5,6 +5,10 @@
 
 #include "cluster/coverage.h"
 
+enum {
+    REPLACEMENTS_NOTED = 10
+};
+
 struct sa_cluster *cluster_create(const char *label)
 {
     struct sa_cluster *cluster = sa_alloc(1, sizeof *cluster);
@@ -72,7 +76,7 @@ static void add_identity(struct sa_buffer *key, const struct sa_object *object)
 static void replace(struct sa_cluster *cluster, struct sa_object **place, struct sa_object *object)
 {
     const struct sa_object *old = *place;
-    if (old->id.file && object->id.file)
+    if (old->id.file && object->id.file && ++cluster->replaced_count <= REPLACEMENTS_NOTED)
         cluster_note(cluster, "%s %s%s%s at %s:%zu replaces the one at %s:%zu", object->id.kind, object->id.ns,
                      *object->id.ns ? "/" : "", object->id.name, object->id.file, object->line, old->id.file,
                      old->line);
@@ -133,6 +137,8 @@ static enum sa_input guess_input(const struct sa_cluster *cluster)
 void cluster_seal(struct sa_cluster *cluster, enum sa_input input)
 {
     map_finish(&cluster->places);
+    if (cluster->replaced_count > REPLACEMENTS_NOTED)
+        cluster_note(cluster, "%zu more objects replace earlier ones", cluster->replaced_count - REPLACEMENTS_NOTED);
     for (size_t kind = 0; kind < KIND_COUNT; kind++)
         if (cluster->objects[kind].count)
             qsort(cluster->objects[kind].items, cluster->objects[kind].count, sizeof(struct sa_object *),

@@ -38,6 +38,7 @@ struct sa_cluster {
     SA_LIST(struct sa_problem) problems;
     SA_LIST(const char *) notes;
     size_t object_count;
+    size_t replaced_count;
 
     /* Once sealed: sorted by namespace and name. */
     SA_LIST(struct sa_object *) objects[KIND_COUNT];

@@ -67,36 +67,72 @@ static void add_namespaces(struct map *set, struct object_list objects)
             map_put(set, objects.items[i]->id.ns, set);
 }
 
+static const struct plugin {
+    const char *daemon_set;
+    const char *version;
+    enum kind_id policy;
+    enum kind_id other_spelling;
+} plugins[] = {
+    {"cilium", "v2", KIND_CILIUM_POLICY, KIND_CILIUM_POLICY},
+    {"cilium", "v2", KIND_CILIUM_CLUSTER_POLICY, KIND_CILIUM_CLUSTER_POLICY},
+    {"calico-node", "v1", KIND_CALICO_STORED_POLICY, KIND_CALICO_POLICY},
+    {"calico-node", "v1", KIND_CALICO_STORED_GLOBAL_POLICY, KIND_CALICO_GLOBAL_POLICY},
+    {"canal", "v1", KIND_CALICO_STORED_POLICY, KIND_CALICO_POLICY},
+    {"canal", "v1", KIND_CALICO_STORED_GLOBAL_POLICY, KIND_CALICO_GLOBAL_POLICY},
+    {"antrea-agent", "v1beta1", KIND_ANTREA_POLICY, KIND_ANTREA_POLICY},
+    {"antrea-agent", "v1beta1", KIND_ANTREA_CLUSTER_POLICY, KIND_ANTREA_CLUSTER_POLICY},
+};
+
 /* Where a plugin runs, its policy kinds are installed, so a dump without them has left them out. */
-static bool dump_shows_installed(const struct sa_cluster *cluster, enum kind_id kind)
+static const struct plugin *running_plugin(const struct sa_cluster *cluster, enum kind_id kind)
 {
-    static const struct {
-        const char *daemon_set;
-        enum kind_id policies[2];
-        enum kind_id other_spellings[2];
-    } plugins[] = {
-        {"cilium", {KIND_CILIUM_POLICY, KIND_CILIUM_CLUSTER_POLICY}, {KIND_CILIUM_POLICY, KIND_CILIUM_CLUSTER_POLICY}},
-        {"calico-node",
-         {KIND_CALICO_STORED_POLICY, KIND_CALICO_STORED_GLOBAL_POLICY},
-         {KIND_CALICO_POLICY, KIND_CALICO_GLOBAL_POLICY}},
-        {"canal",
-         {KIND_CALICO_STORED_POLICY, KIND_CALICO_STORED_GLOBAL_POLICY},
-         {KIND_CALICO_POLICY, KIND_CALICO_GLOBAL_POLICY}},
-        {"antrea-agent",
-         {KIND_ANTREA_POLICY, KIND_ANTREA_CLUSTER_POLICY},
-         {KIND_ANTREA_POLICY, KIND_ANTREA_CLUSTER_POLICY}},
-    };
-    for (size_t p = 0; p < SA_COUNT(plugins); p++) {
-        for (size_t k = 0; k < SA_COUNT(plugins[p].policies); k++) {
-            enum kind_id other = plugins[p].other_spellings[k];
-            if (plugins[p].policies[k] != kind || cluster->objects[other].count ||
-                cluster->records[other].read_everywhere)
-                continue;
-            if (cluster_runs_daemon(cluster, plugins[p].daemon_set))
-                return true;
-        }
+    for (size_t i = 0; i < SA_COUNT(plugins); i++) {
+        enum kind_id other = plugins[i].other_spelling;
+        if (plugins[i].policy == kind && !cluster->objects[other].count && !cluster->records[other].read_everywhere &&
+            cluster_runs_daemon(cluster, plugins[i].daemon_set))
+            return &plugins[i];
     }
-    return false;
+    return NULL;
+}
+
+/* NULL for a custom kind of which the dump shows nothing. */
+static const char *served_version(const struct sa_cluster *cluster, const struct kind *kind)
+{
+    struct object_list objects = cluster_all(cluster, kind->id);
+    if (kind->version)
+        return kind->version;
+    if (objects.count && *kind->name)
+        return strchr(objects.items[0]->id.api_version, '/') + 1;
+    const struct plugin *plugin = running_plugin(cluster, kind->id);
+    return plugin ? plugin->version : NULL;
+}
+
+/* For `kubectl get --raw`. Without that flag kubectl prints no trace of a kind that has no objects, and the kind
+ * would stay unseen. Returns false if the path cannot be told. */
+static bool add_list_path(const struct sa_cluster *cluster, const struct kind *kind, struct sa_buffer *out)
+{
+    const char *version = served_version(cluster, kind);
+    if (!version)
+        return false;
+    char *path =
+        sa_format("%s%s/%s/%s%s%s", *kind->group ? "/apis/" : "/api", kind->group, version, kind->resource,
+                  kind->only_name ? "?fieldSelector=metadata.name=" : "", kind->only_name ? kind->only_name : "");
+    sa_buffer_add_shell_word(out, path);
+    free(path);
+    return true;
+}
+
+static void explain_dumped_kind(struct sa_cluster *cluster, const struct kind *kind)
+{
+    struct sa_buffer command = {0};
+    sa_buffer_add(&command, "add the output of: kubectl get --raw ");
+    const char *remedy = "audit the live cluster, where only their names are read";
+    if (kind->id != KIND_SECRET)
+        remedy = add_list_path(cluster, kind, &command) ? command.data : "dump them from all namespaces";
+    coverage_explain(
+        cluster, kind->id,
+        cluster->objects[kind->id].count ? "the dump shows them only for some namespaces" : "not in the dump", remedy);
+    sa_buffer_finish(&command);
 }
 
 static void settle_dumped_kind(struct sa_cluster *cluster, enum kind_id id, const struct map *with_pods,
@@ -107,7 +143,7 @@ static void settle_dumped_kind(struct sa_cluster *cluster, enum kind_id id, cons
     struct object_list objects = cluster_all(cluster, id);
     if (record->read_everywhere)
         return;
-    if (!objects.count && kind->custom && !dump_shows_installed(cluster, id)) {
+    if (!objects.count && kind->custom && !running_plugin(cluster, id)) {
         record->not_installed = true;
         return;
     }
@@ -121,18 +157,7 @@ static void settle_dumped_kind(struct sa_cluster *cluster, enum kind_id id, cons
             coverage_mark_read(cluster, id, with_pods->entries.items[i].key);
         record->read_everywhere = record->read_in.entries.count == all->entries.count;
     }
-
-    struct sa_buffer command = {0};
-    if (id == KIND_SECRET) {
-        sa_buffer_add(&command, "audit the live cluster, where only their names are read");
-    } else {
-        sa_buffer_add(&command, "add the output of: kubectl get ");
-        kind_add_resource(kind, &command);
-        sa_buffer_add(&command, kind->cluster_scoped ? " -o json" : " -A -o json");
-    }
-    coverage_explain(cluster, id, objects.count ? "the dump shows them only for some namespaces" : "not in the dump",
-                     command.data);
-    sa_buffer_finish(&command);
+    explain_dumped_kind(cluster, kind);
 }
 
 static void settle_dump(struct sa_cluster *cluster)
@@ -238,17 +263,22 @@ const char *coverage_gap(const struct sa_cluster *cluster, enum kind_id kind, st
                         record->remedy ? record->remedy : "run the audit again");
 }
 
+/* A kind that is here already is not asked for again for the sake of a namespace without pods, such as kube-public. */
+static bool is_worth_dumping(const struct sa_cluster *cluster, const struct kind *kind)
+{
+    if (kind->fetch != FETCH_ALWAYS || coverage_has(cluster, kind->id, NULL) || cluster->records[kind->id].lost_at)
+        return false;
+    return !cluster->objects[kind->id].count || kind->only_namespace;
+}
+
 const char *coverage_dump_command(const struct sa_cluster *cluster, struct arena *arena)
 {
-    struct sa_buffer resources = {0};
-    for (enum kind_id id = 0; id < KIND_OTHER_POLICY; id++) {
-        if (kind_get(id)->fetch != FETCH_ALWAYS || coverage_has(cluster, id, NULL) || id == KIND_CONFIG_MAP)
-            continue;
-        sa_buffer_add(&resources, resources.length ? "," : "");
-        kind_add_resource(kind_get(id), &resources);
-    }
-    const char *command = resources.length ? arena_format(arena, "kubectl get %s -A -o json", resources.data) : NULL;
-    sa_buffer_finish(&resources);
+    struct sa_buffer paths = {0};
+    for (enum kind_id id = 0; id < KIND_OTHER_POLICY; id++)
+        if (is_worth_dumping(cluster, kind_get(id)) && add_list_path(cluster, kind_get(id), &paths))
+            sa_buffer_add(&paths, " ");
+    const char *command = paths.length ? arena_format(arena, "echo %s| xargs -n1 kubectl get --raw", paths.data) : NULL;
+    sa_buffer_finish(&paths);
     return command;
 }
 

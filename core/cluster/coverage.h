@@ -7,7 +7,7 @@
 #include "cluster/cluster.h"
 
 /* For sources, before sealing. Live, a kind is unseen wherever it was not marked. A file source marks only the
- * kind of a typed list that came empty. */
+ * kind of a typed list that came empty or spans namespaces. */
 
 /* Every object of the kind in `ns` was read; with NULL, everywhere. */
 void coverage_mark_read(struct sa_cluster *cluster, enum kind_id kind, const char *ns);

@@ -274,7 +274,7 @@ static struct sa_object *build(struct draft *draft, const struct item *item, str
     object->kind = draft->kind;
     object->head = create_head(draft, item->text);
     object->spec = spec;
-    object->labels = span_is_map(draft->labels) ? document_share(pool, draft->labels) : NULL;
+    object->labels = span_is_unset(draft->labels) ? NULL : document_share(pool, draft->labels);
     object->line = item->line;
     if (spec)
         object->spec_line = item->line + span_count_lines(item->text.start, draft->spec.start);

@@ -16,6 +16,8 @@ static const char *cause_of_start(const char *text)
         return description;
     if (strncasecmp(text, "<!doctype html", strlen("<!doctype html")) == 0 || sa_text_starts_with(text, "<html"))
         return "this is a web page, not YAML or JSON; download the raw file";
+    if (sa_text_starts_with(text, "version https://git-lfs."))
+        return "this is a Git LFS pointer; fetch the file: git lfs pull";
     return NULL;
 }
 
@@ -32,7 +34,7 @@ static bool has_template_action(const char *text)
     return false;
 }
 
-const char *cause_of_broken(const char *text)
+const char *cause_of_foreign(const char *text)
 {
     enum {
         TAR_MAGIC_WITHIN = 1024
@@ -40,8 +42,12 @@ const char *cause_of_broken(const char *text)
     const char *tar_magic = strstr(text, "\xef\xbf\xbdustar");
     if (sa_text_starts_with(text, "PK\xef\xbf\xbd") || (tar_magic && tar_magic - text < TAR_MAGIC_WITHIN))
         return "this is an archive; unpack it, or render a packaged chart: helm template CHART | sandaudit scan -f -";
-    const char *cause = cause_of_start(text);
-    return cause || !has_template_action(text) ? cause : template;
+    return cause_of_start(text);
+}
+
+const char *cause_of_unrendered(const char *text)
+{
+    return has_template_action(text) ? template : NULL;
 }
 
 const char *cause_of_stray(struct span document)

@@ -4,8 +4,10 @@
 
 #include "base/span.h"
 
-/* For the text of a document that does not parse. */
-const char *cause_of_broken(const char *text);
+/* For the text of a document that does not parse, and is neither YAML nor JSON. */
+const char *cause_of_foreign(const char *text);
+/* For the text of a document that does not parse, but would once rendered. */
+const char *cause_of_unrendered(const char *text);
 /* For a document that parses, but is no Kubernetes object. */
 const char *cause_of_stray(struct span document);
 

@@ -10,11 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cluster/coverage.h"
-#include "source/files/loss.h"
-#include "source/syntax/decode.h"
-#include "source/syntax/fault.h"
-
 enum {
     NAMES_IN_A_NOTE = 3
 };
@@ -105,19 +100,6 @@ static void read_named(struct walk *walk, const char *path, struct stream *bytes
     folder_read_named(walk->intake, path, bytes);
 }
 
-/* Its objects are not judged, but their kinds are no longer covered. */
-static void read_unrendered(struct walk *walk, const char *path, struct stream *bytes)
-{
-    struct stream *text = decode_stream(bytes);
-    size_t length = stream_need(text, MIB);
-    char *start = sa_copy_bytes(text->at, length);
-    if (!text->ended || *text->failure)
-        coverage_mark_anything_lost(walk->intake->cluster, path);
-    loss_of_text(walk->intake->cluster, path, start, false);
-    free(start);
-    stream_destroy(text);
-}
-
 typedef void file_reader(struct walk *walk, const char *path, struct stream *bytes);
 
 static void read_file(struct walk *walk, const char *path, file_reader *reader)
@@ -136,13 +118,15 @@ static const char *join(struct walk *walk, const char *folder, const char *name)
     return arena_format(&walk->arena, "%s%s%s", folder, sa_text_ends_with(folder, "/") ? "" : "/", name);
 }
 
+/* Rendering can fetch and patch objects of any kind, so its sources do not tell what is missing. */
 static void report_unrendered(struct walk *walk, const char *folder, const struct renderer *renderer)
 {
-    struct sa_buffer word = {0};
-    sa_buffer_add_shell_word(&word, folder);
-    cluster_problem(walk->intake->cluster, folder, 0, "this is %s; render it: %s %s | sandaudit scan -f -",
-                    renderer->what, renderer->command, word.data);
-    sa_buffer_finish(&word);
+    struct sa_buffer message = {0};
+    sa_buffer_printf(&message, "this is %s; render it: %s ", renderer->what, renderer->command);
+    sa_buffer_add_shell_word(&message, folder);
+    sa_buffer_add(&message, " | sandaudit scan -f -");
+    intake_unreadable(walk->intake, folder, message.data);
+    sa_buffer_finish(&message);
 }
 
 static const struct renderer *renderer_of(struct walk *walk, const char *folder)
@@ -153,9 +137,9 @@ static const struct renderer *renderer_of(struct walk *walk, const char *folder)
     return NULL;
 }
 
-static void read_folder(struct walk *walk, const char *folder, file_reader *reader);
+static void read_folder(struct walk *walk, const char *folder);
 
-static void read_entry(struct walk *walk, const char *path, file_reader *reader)
+static void read_entry(struct walk *walk, const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0) {
@@ -165,10 +149,10 @@ static void read_entry(struct walk *walk, const char *path, file_reader *reader)
             intake_unreadable(walk->intake, path, strerror(cause));
     } else if (S_ISDIR(status.st_mode)) {
         if (is_first_visit(walk, &status))
-            read_folder(walk, path, reader);
+            read_folder(walk, path);
     } else if (has_usual_suffix(path) && is_first_visit(walk, &status)) {
         if (S_ISREG(status.st_mode))
-            read_file(walk, path, reader);
+            read_file(walk, path, read_found);
         else
             intake_unreadable(walk->intake, path, "not a regular file; name it with -f to read it");
     }
@@ -187,7 +171,7 @@ static int compare_entries(const struct dirent **left, const struct dirent **rig
     return strcmp((*left)->d_name, (*right)->d_name);
 }
 
-static void read_folder(struct walk *walk, const char *folder, file_reader *reader)
+static void read_folder(struct walk *walk, const char *folder)
 {
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, is_worth_a_look, compare_entries);
@@ -195,14 +179,14 @@ static void read_folder(struct walk *walk, const char *folder, file_reader *read
         intake_unreadable(walk->intake, folder, strerror(errno));
         return;
     }
-    const struct renderer *renderer = reader == read_found ? renderer_of(walk, folder) : NULL;
+    const struct renderer *renderer = renderer_of(walk, folder);
     if (renderer)
         report_unrendered(walk, folder, renderer);
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
         bool unrendered = renderer && (!renderer->sources || strcmp(name, renderer->sources) == 0);
-        if (!intake_cancelled(walk->intake))
-            read_entry(walk, join(walk, folder, name), unrendered ? read_unrendered : reader);
+        if (!unrendered && !intake_cancelled(walk->intake))
+            read_entry(walk, join(walk, folder, name));
         free(entries[i]);
     }
     free(entries);
@@ -218,7 +202,7 @@ static void read_path(struct walk *walk, const char *path)
     } else {
         map_finish(&walk->seen);
         is_first_visit(walk, &status);
-        read_folder(walk, path, read_found);
+        read_folder(walk, path);
     }
 }
 

@@ -2,11 +2,12 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "cluster/coverage.h"
 #include "source/files/cause.h"
+#include "source/files/envelope.h"
 #include "source/files/loss.h"
+#include "source/files/spelling.h"
 #include "source/syntax/decode.h"
 #include "source/syntax/documents.h"
 
@@ -15,13 +16,7 @@ enum {
     PROGRESS_STEP = 256,
 };
 
-static const char only_a_page[] = "this is only one page of a list; kubectl get fetches them all";
-
-/* What a typed list says of its items. Both are NULL for an untyped one. */
-struct item_type {
-    char *api_version;
-    char *kind;
-};
+static const char no_object[] = "not a Kubernetes object: it needs apiVersion, kind and metadata.name";
 
 struct held_item {
     size_t start;
@@ -35,16 +30,20 @@ struct open_list {
     struct item_type type;
     size_t item_count;
     size_t object_count;
+    char *first_namespace;
+    bool spans_namespaces;
     /* kubectl prints a list's kind after its items. Until then, items without a kind must wait, */
     struct sa_buffer held_text;
     SA_LIST(struct held_item) held;
-    /* and so must the latest object, which is incomplete if the list turns out to be cut off. */
+    size_t held_without_metadata;
+    /* and so must the latest object, which may be incomplete if the list turns out to be cut off or broken. */
     struct sa_object *latest;
 };
 
 struct stray {
     size_t line;
     const char *cause;
+    bool may_hide_objects;
 };
 
 struct reading {
@@ -55,64 +54,6 @@ struct reading {
     size_t problem_count;
     bool has_kubernetes;
 };
-
-/* The members that tell what a map is. */
-struct envelope {
-    struct span api_version;
-    struct span kind;
-    struct span metadata;
-    struct span spec;
-    struct span items;
-};
-
-static struct envelope open_envelope(struct span map)
-{
-    struct envelope envelope = {0};
-    for (struct span_cursor member = {.container = map}; span_next(&member);) {
-        if (span_is(member.key, "apiVersion"))
-            envelope.api_version = member.value;
-        else if (span_is(member.key, "kind"))
-            envelope.kind = member.value;
-        else if (span_is(member.key, "metadata"))
-            envelope.metadata = member.value;
-        else if (span_is(member.key, "spec"))
-            envelope.spec = member.value;
-        else if (span_is(member.key, "items"))
-            envelope.items = member.value;
-    }
-    return envelope;
-}
-
-/* A new string; NULL for an empty one or another value. */
-static char *string_of(struct span value)
-{
-    struct sa_buffer text = {0};
-    if (!span_is(value, ""))
-        span_add_string(value, &text);
-    return text.data;
-}
-
-static bool is_list_kind(struct span kind)
-{
-    static const char suffix[] = "List\"";
-    return span_is_string(kind) && kind.length >= sizeof suffix &&
-           memcmp(kind.start + kind.length - strlen(suffix), suffix, strlen(suffix)) == 0;
-}
-
-static struct item_type item_type_of(const struct envelope *list)
-{
-    if (!is_list_kind(list->kind) || span_is(list->kind, "List") || !span_is_string(list->api_version))
-        return (struct item_type){0};
-    struct item_type type = {.api_version = string_of(list->api_version), .kind = string_of(list->kind)};
-    type.kind[strlen(type.kind) - strlen("List")] = '\0';
-    return type;
-}
-
-static void item_type_finish(struct item_type *type)
-{
-    free(type->api_version);
-    free(type->kind);
-}
 
 /* Returns the place, for the record of what was lost there. */
 static const char *report(struct reading *reading, size_t line, const char *message)
@@ -133,10 +74,10 @@ static void lose_anything(struct reading *reading, size_t line, const char *mess
 
 static void lose_item(struct reading *reading, const struct item *item, const char *message)
 {
-    struct envelope envelope = open_envelope(item->text);
-    char *api_version = string_of(envelope.api_version);
-    char *kind = string_of(envelope.kind);
-    char *ns = string_of(span_member(envelope.metadata, "namespace"));
+    struct envelope envelope = envelope_open(item->text);
+    char *api_version = envelope_string(envelope.api_version);
+    char *kind = envelope_string(envelope.kind);
+    char *ns = envelope_string(span_member(envelope.metadata, "namespace"));
     if (kind || item->kind)
         loss_of_kind(reading->intake->cluster, report(reading, item->line, message),
                      api_version ? api_version : item->api_version, kind ? kind : item->kind, ns);
@@ -149,26 +90,28 @@ static void lose_item(struct reading *reading, const struct item *item, const ch
 
 static void add_stray(struct reading *reading, struct span value, size_t line)
 {
-    if (reading->strays.count <= LIMIT_PROBLEMS)
-        SA_APPEND(reading->strays, (struct stray){line, cause_of_stray(value)});
+    if (reading->strays.count > LIMIT_PROBLEMS)
+        return;
+    const char *cause = cause_of_stray(value);
+    SA_APPEND(reading->strays, (struct stray){line, cause, cause || loss_is_possible(value)});
 }
 
-/* A custom resource's group has a dot, so without one the kind is built in or does not exist. */
-static const struct kind *misspelled_kind(const struct sa_object *object)
+static bool refuse_misspelt(struct reading *reading, const struct sa_object *object)
 {
-    if (*object->kind->name)
-        return NULL;
-    const char *api_version = object->id.api_version;
-    size_t group_length = strcspn(api_version, "/");
-    bool custom = api_version[group_length] && memchr(api_version, '.', group_length);
-    for (enum kind_id id = 0; id < KIND_OTHER_POLICY; id++) {
-        const struct kind *kind = kind_get(id);
-        bool in_group =
-            *kind->group && strlen(kind->group) == group_length && strncmp(kind->group, api_version, group_length) == 0;
-        if (strcasecmp(kind->name, object->id.kind) == 0 && (in_group || !custom))
-            return kind;
+    const struct kind *meant = spelling_meant_kind(object);
+    if (meant) {
+        char *message =
+            sa_format("this apiVersion has no such kind; Kubernetes has %s in %s%s%s", meant->name, meant->group,
+                      *meant->group && meant->version ? "/" : "", meant->version ? meant->version : "");
+        loss_of_misspelt(reading->intake->cluster, report(reading, object->line, message), object, meant);
+        free(message);
+        return true;
     }
-    return NULL;
+    /* Without a name it may be another tool's settings. */
+    if (!*object->id.name || spelling_is_kind_name(object->id.kind))
+        return false;
+    lose_anything(reading, object->line, "the kind has a character that is no ASCII letter, digit or hyphen");
+    return true;
 }
 
 static void put_object(struct intake *intake, struct sa_object *object)
@@ -186,8 +129,15 @@ static struct open_list *innermost(const struct reading *reading)
     return reading->lists.count ? &reading->lists.items[reading->lists.count - 1] : NULL;
 }
 
-static void release_latest(struct reading *reading)
+static void drop_latest(struct open_list *list)
 {
+    object_release(list->latest);
+    list->latest = NULL;
+}
+
+static void release_latest(void *data)
+{
+    struct reading *reading = data;
     struct open_list *list = innermost(reading);
     if (list) {
         put_object(reading->intake, list->latest);
@@ -206,12 +156,9 @@ static void take_object(struct reading *reading, struct span text, size_t line)
                         .default_namespace = reading->intake->default_namespace};
     struct sa_error error;
     struct sa_object *object = object_create(&item, &reading->intake->pool, &error);
-    const struct kind *meant = object ? misspelled_kind(object) : NULL;
-    if (meant)
-        sa_error_set(&error, "this apiVersion has no such kind; Kubernetes has %s in %s%s%s", meant->name, meant->group,
-                     *meant->group && meant->version ? "/" : "", meant->version ? meant->version : "");
-    if (!object || meant) {
+    if (!object) {
         lose_item(reading, &item, error.message);
+    } else if (refuse_misspelt(reading, object)) {
         object_release(object);
     } else if (object->kind->id == KIND_OTHER && !*object->id.name) {
         /* Tools borrow the form for their settings: a kubeconfig, a kind cluster, a kustomization. */
@@ -220,6 +167,9 @@ static void take_object(struct reading *reading, struct span text, size_t line)
     } else if (list) {
         reading->has_kubernetes = true;
         list->object_count++;
+        if (!list->first_namespace)
+            list->first_namespace = sa_copy(object->id.ns);
+        list->spans_namespaces |= strcmp(list->first_namespace, object->id.ns) != 0;
         list->latest = object;
     } else {
         reading->has_kubernetes = true;
@@ -227,22 +177,18 @@ static void take_object(struct reading *reading, struct span text, size_t line)
     }
 }
 
-static bool is_meant_as_object(const struct envelope *envelope)
-{
-    int type_marks = (envelope->api_version.start != NULL) + (envelope->kind.start != NULL);
-    bool has_body = span_is_map(envelope->metadata) || span_is_map(envelope->spec);
-    return type_marks == 2 || (type_marks == 1 && has_body) ||
-           (span_is_map(envelope->spec) && span_member(envelope->metadata, "name").start);
-}
-
 static void take_single(struct reading *reading, struct span value, size_t line, const struct envelope *envelope)
 {
     struct open_list *list = innermost(reading);
     bool typed = envelope->kind.start && envelope->api_version.start;
     if (list && !list->bare && !list->confirmed && !typed) {
+        /* Each item without metadata is a problem or nothing, so a few of them tell all. */
+        if (!span_is_map(envelope->metadata) && list->held_without_metadata > LIMIT_PROBLEMS)
+            return;
+        list->held_without_metadata += !span_is_map(envelope->metadata);
         SA_APPEND(list->held, (struct held_item){list->held_text.length, value.length, line});
         sa_buffer_add_bytes(&list->held_text, value.start, value.length);
-    } else if ((list && list->confirmed) || is_meant_as_object(envelope)) {
+    } else if ((list && list->confirmed) || envelope_is_meant_as_object(envelope)) {
         take_object(reading, value, line);
     } else {
         add_stray(reading, value, line);
@@ -252,11 +198,12 @@ static void take_single(struct reading *reading, struct span value, size_t line,
 static void open_list(void *data, struct span map)
 {
     struct reading *reading = data;
-    struct envelope envelope = open_envelope(map);
+    struct envelope envelope = envelope_open(map);
     release_latest(reading);
-    SA_APPEND(reading->lists, (struct open_list){.bare = !map.start,
-                                                 .confirmed = is_list_kind(envelope.kind) && envelope.api_version.start,
-                                                 .type = item_type_of(&envelope)});
+    SA_APPEND(reading->lists,
+              (struct open_list){.bare = !map.start,
+                                 .confirmed = envelope_has_list_kind(&envelope) && envelope.api_version.start,
+                                 .type = envelope_item_type(&envelope)});
 }
 
 static void pop_list(struct reading *reading)
@@ -266,6 +213,7 @@ static void pop_list(struct reading *reading)
     item_type_finish(&list->type);
     sa_buffer_finish(&list->held_text);
     free(list->held.items);
+    free(list->first_namespace);
     reading->lists.count--;
 }
 
@@ -275,9 +223,9 @@ static void take_held(struct reading *reading, bool all)
     for (size_t i = 0; i < list->held.count; i++) {
         const struct held_item *held = &list->held.items[i];
         struct span value = {list->held_text.data + held->start, held->length};
-        struct envelope envelope = open_envelope(value);
+        struct envelope envelope = envelope_open(value);
         release_latest(reading);
-        if (all || is_meant_as_object(&envelope))
+        if (all || envelope_is_meant_as_object(&envelope))
             take_object(reading, value, held->line);
     }
 }
@@ -288,24 +236,22 @@ static void note_list_end(struct reading *reading, const struct envelope *envelo
     struct intake *intake = reading->intake;
     struct span token = span_member(envelope->metadata, "continue");
     bool goes_on = span_is_string(token) && !span_is(token, "");
-    bool typed = list->type.api_version && list->type.kind;
-    enum kind_id kind = typed ? kind_find(list->type.api_version, list->type.kind)->id : KIND_COUNT;
-    if (!typed && goes_on)
-        lose_anything(reading, line, only_a_page);
-    if (!typed)
+    if (!list->type.api_version || !list->type.kind) {
+        if (goes_on)
+            lose_anything(reading, line, PAGES_MISSING);
         return;
-    intake->unfinished_lists[kind] = (struct sa_problem){0};
-    if (goes_on)
-        intake->unfinished_lists[kind] =
-            (struct sa_problem){.file = arena_copy(&intake->cluster->arena, reading->file), .line = line};
-    else if (!list->item_count)
+    }
+    enum kind_id kind = kind_find(list->type.api_version, list->type.kind)->id;
+    pages_add(&intake->pages, kind, span_member(envelope->metadata, "resourceVersion"), goes_on, reading->file, line);
+    /* The server lists one namespace or all of them. */
+    if (!list->item_count || list->spans_namespaces)
         coverage_mark_read(intake->cluster, kind, NULL);
 }
 
 static void close_real_list(struct reading *reading, const struct envelope *envelope, size_t line)
 {
     struct open_list *list = innermost(reading);
-    struct item_type type = item_type_of(envelope);
+    struct item_type type = envelope_item_type(envelope);
     if (list->confirmed &&
         !(sa_text_equal(type.kind, list->type.kind) && sa_text_equal(type.api_version, list->type.api_version)))
         lose_anything(reading, line, "the list has two different kinds");
@@ -316,31 +262,23 @@ static void close_real_list(struct reading *reading, const struct envelope *enve
     note_list_end(reading, envelope, line);
 }
 
-static bool is_audited_kind(const struct envelope *envelope)
-{
-    char *api_version = string_of(envelope->api_version);
-    char *kind = string_of(envelope->kind);
-    bool audited = api_version && kind && kind_find(api_version, kind)->id != KIND_OTHER;
-    free(api_version);
-    free(kind);
-    return audited;
-}
-
 static void close_list(void *data, struct span map, size_t line)
 {
     struct reading *reading = data;
     struct open_list *list = innermost(reading);
-    struct envelope envelope = open_envelope(map);
+    struct envelope envelope = envelope_open(map);
     bool is_single = false;
-    if (is_list_kind(envelope.kind)) {
+    if (envelope_has_list_kind(&envelope)) {
         close_real_list(reading, &envelope, line);
-    } else if (is_audited_kind(&envelope)) {
+    } else if (envelope_has_audited_kind(&envelope)) {
         lose_item(reading, &(struct item){.text = map, .line = line},
                   "it has \"items\", so kubectl takes it for a list");
     } else if (!list->bare && !envelope.kind.start && (list->object_count || envelope.api_version.start)) {
-        object_release(list->latest);
-        list->latest = NULL;
+        drop_latest(list);
         lose_anything(reading, line, "the list has no kind, so it seems to be cut off");
+    } else if (envelope.api_version.start && !span_member(envelope.metadata, "name").start &&
+               list->held.count > list->held_without_metadata) {
+        lose_anything(reading, line, "the items have no kind, and the list's does not end in List");
     } else if (!list->bare) {
         take_held(reading, false);
         is_single = true;
@@ -371,16 +309,18 @@ static void take_value(void *data, struct span value, size_t line)
     struct reading *reading = data;
     if (span_is_unset(value))
         return;
-    release_latest(reading);
+    if (span_is_map(value))
+        release_latest(reading);
     if (reading->lists.count)
         innermost(reading)->item_count++;
-    struct envelope envelope = open_envelope(span_is_map(value) ? value : (struct span){0});
-    bool listing = is_list_kind(envelope.kind) && !span_member(envelope.metadata, "name").start;
+    struct envelope envelope = envelope_open(span_is_map(value) ? value : (struct span){0});
+    bool listing = envelope_has_list_kind(&envelope) && !span_member(envelope.metadata, "name").start;
     if (span_is_list(value))
         take_whole_list(reading, value, value, line);
     else if (listing && !span_is_list(envelope.items) && !span_is_unset(envelope.items))
         lose_anything(reading, line, "the list's items are not a list");
-    else if (span_is_list(envelope.items) || (envelope.items.start && (listing || is_audited_kind(&envelope))))
+    else if (span_is_list(envelope.items) ||
+             (envelope.items.start && (listing || envelope_has_audited_kind(&envelope))))
         take_whole_list(reading, value, envelope.items, line);
     else if (listing)
         lose_anything(reading, line, "the list has no items, so it seems to be cut off");
@@ -391,13 +331,17 @@ static void take_value(void *data, struct span value, size_t line)
 static void take_broken(void *data, const struct syntax_fault *fault, const struct sa_buffer *source, bool whole)
 {
     struct reading *reading = data;
-    while (reading->lists.count)
+    while (reading->lists.count) {
+        drop_latest(innermost(reading));
         pop_list(reading);
+    }
     const char *text = sa_buffer_text(source);
-    const char *cause = cause_of_broken(text);
+    const char *foreign = cause_of_foreign(text);
+    const char *cause = foreign || fault->past_limit ? foreign : cause_of_unrendered(text);
     const char *place = report(reading, fault->line, cause ? cause : fault->message);
-    loss_of_text(reading->intake->cluster, place, text, whole);
-    if (!whole)
+    if (whole && !foreign)
+        loss_of_text(reading->intake->cluster, place, text);
+    else
         coverage_mark_anything_lost(reading->intake->cluster, place);
 }
 
@@ -412,10 +356,13 @@ static enum file_content judge_strays(struct reading *reading, bool found)
     bool excused = found && !reading->has_kubernetes;
     for (size_t i = 0; i < reading->strays.count; i++) {
         const struct stray *stray = &reading->strays.items[i];
-        if (stray->cause || !excused)
-            report(reading, stray->line,
-                   stray->cause ? stray->cause
-                                : "not a Kubernetes object: it needs apiVersion, kind and metadata.name");
+        const char *message = stray->cause ? stray->cause : no_object;
+        if (!stray->cause && excused)
+            continue;
+        if (stray->may_hide_objects)
+            lose_anything(reading, stray->line, message);
+        else
+            report(reading, stray->line, message);
     }
     if (reading->has_kubernetes)
         return CONTENT_KUBERNETES;
@@ -429,6 +376,7 @@ enum file_content intake_file(struct intake *intake, const char *name, struct st
     documents_read(text, &(struct sink){.value = take_value,
                                         .open_list = open_list,
                                         .close_list = close_list,
+                                        .begin_item = release_latest,
                                         .broken = take_broken,
                                         .has_enough = has_enough,
                                         .data = &reading});
@@ -460,12 +408,6 @@ bool intake_cancelled(void *data)
 
 void intake_finish(struct intake *intake)
 {
-    for (enum kind_id kind = 0; kind < KIND_COUNT; kind++) {
-        const struct sa_problem *page = &intake->unfinished_lists[kind];
-        if (!page->file)
-            continue;
-        cluster_problem(intake->cluster, page->file, page->line, "%s", only_a_page);
-        coverage_mark_lost(intake->cluster, kind, NULL, page->file);
-    }
+    pages_finish(&intake->pages, intake->cluster);
     document_pool_finish(&intake->pool);
 }

@@ -4,6 +4,7 @@
 
 #include "cluster/cluster.h"
 #include "sandaudit/source.h"
+#include "source/files/pages.h"
 #include "source/syntax/stream.h"
 
 /* What the files of one load share. */
@@ -13,8 +14,7 @@ struct intake {
     const char *default_namespace;
     struct document_pool pool;
     bool cancelled;
-    /* For each kind, the latest page of a list, while no page has ended that list. */
-    struct sa_problem unfinished_lists[KIND_COUNT];
+    struct pages pages;
 };
 
 enum file_content {

@@ -1,12 +1,13 @@
 #include "source/files/loss.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "cluster/coverage.h"
-
-#define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-"
+#include "source/files/spelling.h"
+#include "source/syntax/feed.h"
 
 /* `api_version` is only searched for groups, so a whole text will do. */
 void loss_of_kind(struct sa_cluster *cluster, const char *place, const char *api_version, const char *kind,
@@ -25,13 +26,23 @@ void loss_of_kind(struct sa_cluster *cluster, const char *place, const char *api
         coverage_mark_lost(cluster, KIND_NETWORK_POLICY, NULL, place);
 }
 
+void loss_of_misspelt(struct sa_cluster *cluster, const char *place, const struct sa_object *object,
+                      const struct kind *meant)
+{
+    const char *ns = *object->id.ns ? object->id.ns : NULL;
+    loss_of_kind(cluster, place, meant->group, meant->name, ns);
+    /* The apiVersion may be the half that is right. */
+    if (kind_find(object->id.api_version, "NetworkPolicy")->id == KIND_NETWORK_POLICY)
+        coverage_mark_lost(cluster, KIND_NETWORK_POLICY, ns, place);
+}
+
 /* Finds `key:` or `"key":` from `*at` on, and moves to its value. Returns where the key starts. */
 static const char *next_key(const char *text, const char **at, const char *key)
 {
     for (const char *found = NULL; (found = strstr(*at, key));) {
         *at = found + strlen(key);
         const char *colon = *at + strspn(*at, "\"' \t");
-        if (*colon != ':' || (found > text && strchr(NAME_BYTES, found[-1])))
+        if (*colon != ':' || (found > text && strchr(SPELLING_NAME_BYTES, found[-1])))
             continue;
         *at = colon + 1 + strspn(colon + 1, " \t");
         return found;
@@ -58,12 +69,17 @@ static size_t count_unindented(const char *text, const char *key)
     return count;
 }
 
-/* A new string, or NULL for a value that is a template, an alias or cut off. */
+/* A new string, or NULL for a value that is a template, an alias, cut off or followed by more. */
 static char *plain_name(const char *value)
 {
-    value += *value == '"' || *value == '\'';
-    size_t length = strspn(value, NAME_BYTES);
-    return length && value[length] && strchr("\"' \t\r\n,}", value[length]) ? sa_copy_bytes(value, length) : NULL;
+    size_t quotes = *value == '"' || *value == '\'';
+    size_t length = strspn(value + quotes, SPELLING_NAME_BYTES);
+    const char *after = value + quotes + length;
+    if (!length || (quotes && *after != *value))
+        return NULL;
+    after += quotes;
+    after += strspn(after, " \t");
+    return *after && strchr("\r\n,}#", *after) ? sa_copy_bytes(value + quotes, length) : NULL;
 }
 
 /* Only from the block under an unindented "metadata:", since references name namespaces too. */
@@ -77,30 +93,104 @@ static char *plain_namespace(const char *text)
         size_t indent = strspn(line, " ");
         block_indent = block_indent ? block_indent : indent;
         const char *value = line + indent;
-        if (indent == block_indent && sa_text_starts_with(value, "namespace:") && next_key(text, &value, "namespace"))
+        if (indent == block_indent && sa_text_starts_with(value, "namespace: ") && next_key(text, &value, "namespace"))
             return plain_name(value);
     }
     return NULL;
 }
 
-void loss_of_text(struct sa_cluster *cluster, const char *place, const char *text, bool trust_namespace)
+static bool mentions(const char *text, const char *word)
+{
+    size_t length = strlen(word);
+    for (; *text; text++)
+        if (tolower((unsigned char)*text) == tolower((unsigned char)*word) && strncasecmp(text, word, length) == 0)
+            return true;
+    return false;
+}
+
+static bool mentions_an_object(const char *text)
+{
+    return mentions(text, "apiVersion") || mentions(text, "api_version") || mentions(text, "podSelector") ||
+           has_key(text, "metadata") || has_key(text, "spec") || has_key(text, "items");
+}
+
+/* A template can write anything, and U+FFFD stands where the bytes were not text: packed, encrypted or miscoded. */
+static bool is_opaque(const char *text)
+{
+    return strstr(text, "{{") || strstr(text, "\xef\xbf\xbd");
+}
+
+/* In JSON or flow style, a kind within further braces is an owner's. */
+static bool has_own_kind(const char *text)
+{
+    size_t depth = 0;
+    const char *counted = text;
+    for (const char *at = text, *found = NULL; (found = next_key(text, &at, "kind"));) {
+        for (; counted < found; counted++)
+            depth += (size_t)((*counted == '{') - (*counted == '}'));
+        if (depth == 1)
+            return true;
+    }
+    return false;
+}
+
+/* Returns whether the text says what it holds. */
+static bool lose_named_kinds(struct sa_cluster *cluster, const char *place, const char *text, const char *ns)
 {
     /* Beside an unindented kind, the others are references: an owner, a subject, a target. */
-    bool unindented_only = count_unindented(text, "kind") > 0;
-    bool told = has_key(text, "kind") ? unindented_only || !has_key(text, "items")
-                                      : !strstr(text, "apiVersion") && !has_key(text, "metadata") &&
-                                            !has_key(text, "items") && !strstr(text, "{{");
-    char *ns = trust_namespace ? plain_namespace(text) : NULL;
-    for (const char *at = text, *found = NULL; told && (found = next_key(text, &at, "kind"));) {
-        if (unindented_only && !starts_line(text, found))
-            continue;
+    bool block_style = count_unindented(text, "kind") > 0;
+    if (!block_style && (text[strspn(text, " \t")] != '{' || has_key(text, "items") || !has_own_kind(text)))
+        return false;
+    for (const char *at = text, *found = NULL; (found = next_key(text, &at, "kind"));) {
+        bool own = !block_style || starts_line(text, found);
         char *kind = plain_name(at);
-        told = kind && !sa_text_ends_with(kind, "List");
-        if (told)
-            loss_of_kind(cluster, place, text, kind, ns);
+        bool told = kind && !sa_text_ends_with(kind, "List") && !spelling_is_cut_short(kind);
+        /* A slip in a separator or an indent makes a policy look like a reference. */
+        if (told && (own || sa_text_ends_with(kind, "Policy")))
+            loss_of_kind(cluster, place, text, kind, own ? ns : NULL);
         free(kind);
+        if (own && !told)
+            return false;
     }
+    return true;
+}
+
+/* 'Error from server (Forbidden): ... cannot list resource "pods" in API group ...' */
+static bool lose_refused_resource(struct sa_cluster *cluster, const char *place, const char *line)
+{
+    if (!strstr(line, "cannot list resource "))
+        return false;
+    for (enum kind_id id = 0; id < KIND_OTHER_POLICY; id++) {
+        char *quoted = sa_format("resource \"%s\"", kind_get(id)->resource);
+        if (strstr(line, quoted))
+            loss_of_kind(cluster, place, line, kind_get(id)->name, NULL);
+        free(quoted);
+    }
+    return true;
+}
+
+void loss_of_text(struct sa_cluster *cluster, const char *place, const char *text)
+{
+    char *ns = plain_namespace(text);
+    bool told = false;
+    if (sa_text_starts_with(text, SERVER_ERROR))
+        told = lose_refused_resource(cluster, place, text);
+    else if (has_key(text, "kind"))
+        told = lose_named_kinds(cluster, place, text, ns);
+    else
+        told = !mentions_an_object(text) && !is_opaque(text);
     if (!told)
         coverage_mark_anything_lost(cluster, place);
     free(ns);
+}
+
+bool loss_is_possible(struct span stray)
+{
+    /* A kind that no audit reads is nothing lost. */
+    if (span_is_string(span_member(stray, "apiVersion")) && span_is_string(span_member(stray, "kind")))
+        return false;
+    char *text = sa_copy_bytes(stray.start, stray.length);
+    bool possible = mentions_an_object(text) || has_key(text, "kind") || is_opaque(text);
+    free(text);
+    return possible;
 }

@@ -9,7 +9,11 @@
 /* `api_version` and `ns` are NULL when they cannot be told. */
 void loss_of_kind(struct sa_cluster *cluster, const char *place, const char *api_version, const char *kind,
                   const char *ns);
-/* From text that does not parse. With `trust_namespace`, a namespace that it plainly names narrows the loss. */
-void loss_of_text(struct sa_cluster *cluster, const char *place, const char *text, bool trust_namespace);
+void loss_of_misspelt(struct sa_cluster *cluster, const char *place, const struct sa_object *object,
+                      const struct kind *meant);
+/* From the whole of a text that does not parse. */
+void loss_of_text(struct sa_cluster *cluster, const char *place, const char *text);
+/* Whether a document that parses, but is no object, looks like one gone wrong or holds some. */
+bool loss_is_possible(struct span stray);
 
 #endif

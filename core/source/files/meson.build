@@ -1,9 +1,12 @@
 core_sources += files(
   'cause.c',
+  'envelope.c',
   'files.c',
   'folder.c',
   'intake.c',
   'loss.c',
+  'pages.c',
+  'spelling.c',
 )
 
 core_sources += custom_target(

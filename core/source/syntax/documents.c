@@ -3,6 +3,7 @@
 #include "source/syntax/feed.h"
 #include "source/syntax/interlude.h"
 #include "source/syntax/json_walk.h"
+#include "source/syntax/slip.h"
 #include "source/syntax/yaml_bridge.h"
 
 struct reader {
@@ -31,6 +32,8 @@ static void give_up_document(struct reader *reader, struct syntax_fault *fault, 
     reader->stopped = !feed_drain(feed) || has_failed(reader->stream);
     if (has_failed(reader->stream))
         fault_set(fault, reader->stream->line, "%s", reader->stream->failure);
+    else if (from_its_start && !fault->past_limit)
+        slip_explain(fault, sa_buffer_text(&feed->source), feed->first_line);
     bool whole = from_its_start && feed->source_is_whole && !reader->stopped;
     reader->sink->broken(reader->sink->data, fault, from_its_start ? &feed->source : &(struct sa_buffer){0}, whole);
 }
@@ -119,8 +122,10 @@ static void read_server_error(struct reader *reader)
 {
     struct syntax_fault fault;
     fault_set(&fault, reader->stream->line, "kubectl reported an error here, so its output is incomplete");
-    stream_skip_line(reader->stream, NULL);
-    reader->sink->broken(reader->sink->data, &fault, &(struct sa_buffer){0}, true);
+    struct sa_buffer line = {0};
+    stream_skip_line(reader->stream, &line);
+    reader->sink->broken(reader->sink->data, &fault, &line, sa_text_starts_with(line.data, SERVER_ERROR));
+    sa_buffer_finish(&line);
 }
 
 /* Brackets and then a quote, where YAML in flow style would have a bare word. Moves to the first bracket. */

@@ -21,11 +21,13 @@ enum {
 /* The message never quotes the input, which may hold credentials. */
 struct syntax_fault {
     size_t line;
+    bool past_limit;
     char message[256];
 };
 
 /* These return false, for the caller to pass on. */
 bool fault_set(struct syntax_fault *fault, size_t line, const char *format, ...) SA_PRINTF(3, 4);
+bool fault_past_limit(struct syntax_fault *fault, size_t line, const char *what, int limit, const char *unit);
 bool fault_too_large(struct syntax_fault *fault, size_t line);
 bool fault_too_deep(struct syntax_fault *fault, size_t line);
 

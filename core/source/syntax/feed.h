@@ -7,7 +7,8 @@
 
 /* How `kubectl cluster-info dump` frames a container's log. */
 #define LOG_START "==== START logs for "
-#define LOG_END "==== END logs for "
+#define LOG_END_WORDS "END logs for "
+#define LOG_END "==== " LOG_END_WORDS
 /* What kubectl prints after a list that lacks some of the kinds asked for. */
 #define SERVER_ERROR "Error from server"
 

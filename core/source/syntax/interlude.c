@@ -15,17 +15,23 @@ static bool ends_with(const struct sa_buffer *line, const char *suffix)
     return line->length >= length && memcmp(line->data + line->length - length, suffix, length) == 0;
 }
 
-static bool fail_forged(struct syntax_fault *fault, size_t line)
+static bool fail_forged(struct interlude *interlude, struct syntax_fault *fault, size_t line)
 {
+    interlude->forgery_reported = true;
     return fault_set(fault, line,
                      "a container's log is cut off or imitates the dump; "
                      "use: kubectl cluster-info dump -A --output-directory DIR");
 }
 
-/* A pod writes its own log. To slip objects in, it must end the log early, and its true end then shows up again. */
+/* A pod writes its own log. To slip objects in, it must end the log early, and its true end then shows up again:
+ * as the end of a second log of that container, or as one end more than there are logs. */
 static bool skip_log(struct interlude *interlude, struct stream *stream, struct syntax_fault *fault)
 {
     size_t first_line = stream->line;
+    if (!interlude->first_log_line) {
+        interlude->first_log_line = first_line;
+        stream_start_tally(stream, LOG_END_WORDS);
+    }
     struct sa_buffer line = {0};
     stream->at += strlen(LOG_START);
     stream_skip_line(stream, &line);
@@ -38,7 +44,7 @@ static bool skip_log(struct interlude *interlude, struct stream *stream, struct 
         closed = ends_with(&line, closing);
     }
     sa_buffer_finish(&line);
-    return (genuine && closed) || fail_forged(fault, first_line);
+    return (genuine && closed) || fail_forged(interlude, fault, first_line);
 }
 
 /* "W0105 10:00:00.123456 ..." */
@@ -86,13 +92,15 @@ bool interlude_skip(struct interlude *interlude, struct stream *stream, struct s
             interlude->had_separator = true;
         } else if (stream_starts_with(stream, LOG_END)) {
             stream_skip_line(stream, NULL);
-            return fail_forged(fault, stream->line - 1);
+            return fail_forged(interlude, fault, stream->line - 1);
         } else if (!stream_starts_with(stream, LOG_START)) {
             break;
         } else if (!skip_log(interlude, stream, fault)) {
             return false;
         }
     }
+    if (!stream_need(stream, 1) && stream->tally > interlude->logs.entries.count && !interlude->forgery_reported)
+        return fail_forged(interlude, fault, interlude->first_log_line);
     return true;
 }
 

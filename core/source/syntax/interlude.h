@@ -12,6 +12,8 @@ struct interlude {
     bool had_separator; /* in the latest skip */
     struct arena arena;
     struct map logs; /* the set of containers whose log has been seen */
+    size_t first_log_line;
+    bool forgery_reported;
 };
 
 /* Moves to the next document, before its indentation, or to the end. After a fault it can be called again. */

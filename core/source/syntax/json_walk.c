@@ -117,6 +117,8 @@ static bool hand_over_whole(struct walk *walk)
 static bool walk_item(struct walk *walk)
 {
     char first = peek(walk, false);
+    if (first == '{')
+        walk->sink->begin_item(walk->sink->data);
     if ((first != '{' && first != '[') || walk->open_lists == SINK_LIST_LEVELS)
         return hand_over_whole(walk);
     size_t start = walk->out->length;
@@ -193,7 +195,7 @@ static bool walk_container(struct walk *walk)
         return hand_over_whole(walk);
     size_t line = walk->stream->line;
     walk->sink->open_list(walk->sink->data, (struct span){0});
-    if (!walk_items(walk))
+    if (!walk_items(walk) || (!walk->depth && ended_early(walk->stream, walk->fault)))
         return false;
     walk->sink->close_list(walk->sink->data, (struct span){0}, line);
     return true;

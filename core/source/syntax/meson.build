@@ -7,6 +7,7 @@ core_sources += files(
   'interlude.c',
   'json_scan.c',
   'json_walk.c',
+  'slip.c',
   'stream.c',
   'token.c',
   'unicode.c',

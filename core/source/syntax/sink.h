@@ -15,9 +15,11 @@ struct sink {
     /* A document, or an item of the list that is open. It may be a list that was not worth taking apart. */
     void (*value)(void *data, struct span value, size_t line);
     /* `map` holds the members so far, and at the close all of them, with "items" empty. Absent for an array.
-     * Without these two, every document arrives whole. */
+     * Without these three, every document arrives whole. */
     void (*open_list)(void *data, struct span map);
     void (*close_list)(void *data, struct span map, size_t line);
+    /* A map begins as an item. Only this, or the close, shows that a slip has not ended the item before it early. */
+    void (*begin_item)(void *data);
     /* The document ends here, and so do the lists that are open. `source` is its text if `whole`, else the start. */
     void (*broken)(void *data, const struct syntax_fault *fault, const struct sa_buffer *source, bool whole);
     /* Once true, no further document is read. */

@@ -1,5 +1,6 @@
 #include "source/syntax/token.h"
 
+#include <float.h>
 #include <jansson.h>
 #include <math.h>
 #include <string.h>
@@ -47,8 +48,19 @@ static json_t *parse_number(const char *text, size_t length, size_t flags)
     return json_loadb(text, length, JSON_DECODE_ANY | flags, &error);
 }
 
+/* With so few digits, a double keeps the fraction that a last digit other than 0 shows. */
+static bool is_short_fraction(const char *text, size_t length)
+{
+    return length <= DBL_DIG && text[length - 1] != '0' && memchr(text, '.', length) && !memchr(text, 'e', length) &&
+           !memchr(text, 'E', length);
+}
+
 bool token_add_number(struct sa_buffer *out, const char *text, size_t length)
 {
+    if (is_short_fraction(text, length)) {
+        sa_buffer_add_bytes(out, text, length);
+        return true;
+    }
     json_t *number = parse_number(text, length, 0);
     bool long_integer = !number;
     if (long_integer)

@@ -137,8 +137,8 @@ static bool expand(struct bridge *bridge, size_t bytes)
     feed->expanded += bytes;
     if (feed->expanded <= LIMIT_ALIAS_ALLOWANCE + feed->total * LIMIT_ALIAS_RATIO)
         return true;
-    return fault_set(bridge->fault, event_line(bridge), "aliases expand past the limit of %d times the file's size",
-                     LIMIT_ALIAS_RATIO);
+    return fault_past_limit(bridge->fault, event_line(bridge), "aliases expand past", LIMIT_ALIAS_RATIO,
+                            "times the file's size");
 }
 
 static bool write_alias(struct bridge *bridge)
@@ -336,8 +336,8 @@ static bool keep_anchored_text(struct bridge *bridge, struct anchor *anchor, str
 {
     bridge->anchored_bytes += text.length + sizeof *anchor + sizeof(struct map_entry);
     if (bridge->anchored_bytes > LIMIT_OBJECT_BYTES)
-        return fault_set(bridge->fault, event_line(bridge), "anchors hold more than the limit of %d MiB",
-                         LIMIT_OBJECT_BYTES / MIB);
+        return fault_past_limit(bridge->fault, event_line(bridge), "anchors hold more than", LIMIT_OBJECT_BYTES / MIB,
+                                "MiB");
     char *one_line = arena_alloc(&bridge->arena, text.length, 1);
     size_t length = 0;
     for (size_t i = 0; i < text.length; i++)
@@ -395,9 +395,12 @@ static bool hand_over_items(struct bridge *bridge)
     bridge->open_lists++;
     if (!advance(bridge))
         return false;
-    while (bridge->event.type != YAML_SEQUENCE_END_EVENT)
+    while (bridge->event.type != YAML_SEQUENCE_END_EVENT) {
+        if (bridge->event.type == YAML_MAPPING_START_EVENT)
+            bridge->sink->begin_item(bridge->sink->data);
         if (!hand_over(bridge))
             return false;
+    }
     bridge->open_lists--;
     bridge->depth--;
     /* The items' lines are not made up for: a dump has millions. */

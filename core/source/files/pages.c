@@ -1,0 +1,38 @@
+#include "source/files/pages.h"
+
+#include "cluster/coverage.h"
+
+struct paged_list {
+    enum kind_id kind;
+    const char *file;
+    size_t line;
+    bool ended;
+};
+
+void pages_add(struct pages *pages, enum kind_id kind, struct span version, bool goes_on, const char *file, size_t line)
+{
+    struct sa_buffer key = {0};
+    sa_buffer_printf(&key, "%d ", (int)kind);
+    span_add_string(version, &key);
+    struct paged_list *list = map_get(&pages->lists, key.data);
+    if (!list) {
+        list = ARENA_NEW(&pages->arena, struct paged_list);
+        *list = (struct paged_list){.kind = kind, .file = arena_copy(&pages->arena, file), .line = line};
+        map_put(&pages->lists, arena_copy(&pages->arena, key.data), list);
+    }
+    list->ended |= !goes_on;
+    sa_buffer_finish(&key);
+}
+
+void pages_finish(struct pages *pages, struct sa_cluster *cluster)
+{
+    for (size_t i = 0; i < pages->lists.entries.count; i++) {
+        const struct paged_list *list = pages->lists.entries.items[i].value;
+        if (list->ended)
+            continue;
+        cluster_problem(cluster, list->file, list->line, PAGES_MISSING);
+        coverage_mark_lost(cluster, list->kind, NULL, list->file);
+    }
+    map_finish(&pages->lists);
+    arena_finish(&pages->arena);
+}

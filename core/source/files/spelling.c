@@ -1,0 +1,67 @@
+#include "source/files/spelling.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+static bool same_letter(char left, char right)
+{
+    return tolower((unsigned char)left) == tolower((unsigned char)right);
+}
+
+/* Case aside, one letter at most is added, left out, changed or swapped with the next. */
+static bool is_near(const char *typed, const char *name)
+{
+    for (; *typed && same_letter(*typed, *name); typed++)
+        name++;
+    if (!*typed || !*name)
+        return strlen(typed) + strlen(name) <= 1;
+    bool swapped = same_letter(typed[0], name[1]) && same_letter(typed[1], name[0]);
+    return strcasecmp(typed + 1, name) == 0 || strcasecmp(typed, name + 1) == 0 ||
+           strcasecmp(typed + 1, name + 1) == 0 || (swapped && strcasecmp(typed + 2, name + 2) == 0);
+}
+
+/* A custom resource's group has a dot, and is not one of Kubernetes' own. */
+static bool may_be_custom(const char *api_version)
+{
+    size_t length = strcspn(api_version, "/");
+    for (enum kind_id id = 0; id < KIND_OTHER_POLICY; id++) {
+        const struct kind *kind = kind_get(id);
+        if (!kind->custom && strlen(kind->group) == length && strncmp(kind->group, api_version, length) == 0)
+            return false;
+    }
+    return api_version[length] && memchr(api_version, '.', length);
+}
+
+const struct kind *spelling_meant_kind(const struct sa_object *object)
+{
+    if (*object->kind->name)
+        return NULL;
+    const char *api_version = object->id.api_version;
+    const char *typed = object->id.kind;
+    for (enum kind_id id = 0; id < KIND_OTHER_POLICY; id++) {
+        const struct kind *kind = kind_get(id);
+        if (!is_near(typed, kind->name) && strcasecmp(typed, kind->resource) != 0)
+            continue;
+        if (kind_find(api_version, kind->name) == kind ||
+            (strcasecmp(typed, kind->name) == 0 && !may_be_custom(api_version)))
+            return kind;
+    }
+    return NULL;
+}
+
+bool spelling_is_kind_name(const char *name)
+{
+    return !name[strspn(name, SPELLING_NAME_BYTES)];
+}
+
+bool spelling_is_cut_short(const char *name)
+{
+    bool starts_one = false;
+    for (enum kind_id id = 0; id < KIND_OTHER_POLICY; id++) {
+        if (strcmp(kind_get(id)->name, name) == 0)
+            return false;
+        starts_one |= sa_text_starts_with(kind_get(id)->name, name);
+    }
+    return starts_one;
+}

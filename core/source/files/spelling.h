@@ -1,0 +1,16 @@
+/* Kinds that no server has. Taken for somebody's custom kind, a misspelt workload or policy would go unnoticed. */
+#ifndef SOURCE_FILES_SPELLING_H
+#define SOURCE_FILES_SPELLING_H
+
+#include "cluster/object.h"
+
+#define SPELLING_NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-"
+
+/* The audited kind that the object was meant to be, but is not; else NULL. */
+const struct kind *spelling_meant_kind(const struct sa_object *object);
+/* Whether a custom resource could be given this kind. */
+bool spelling_is_kind_name(const char *name);
+/* Whether it is no audited kind, but the start of one. */
+bool spelling_is_cut_short(const char *name);
+
+#endif
