@@ -1,1 +1,20 @@
-core_sources += files()
+core_sources += files(
+  'account.c',
+  'credential.c',
+  'limit.c',
+  'local_execution.c',
+  'placement.c',
+  'pod.c',
+  'pod_security.c',
+  'runtime.c',
+  'scene.c',
+  'workload_kind.c',
+  'network/address.c',
+  'network/exposure.c',
+  'network/landmark.c',
+  'network/plain.c',
+  'network/plugin.c',
+  'network/policy.c',
+  'network/reach.c',
+  'network/sandbox_template.c',
+)

@@ -7,6 +7,8 @@ core_sources += files(
   'map.c',
   'memory.c',
   'path.c',
+  'quantity.c',
+  'range_set.c',
   'span.c',
   'text.c',
 )

@@ -1,0 +1,25 @@
+/* A pod's ServiceAccount, and whether its API token reaches a container. */
+#ifndef ANALYSIS_ACCOUNT_H
+#define ANALYSIS_ACCOUNT_H
+
+#include "analysis/pod.h"
+
+struct account {
+    const char *name;
+    const struct field *named_by;
+    const struct field *root; /* NULL when the object is not here */
+    const char *gap;          /* why nothing is known of it; NULL when it is here or is a stock `default` */
+};
+
+struct token {
+    enum match reaches;
+    const struct field *evidence;
+    const char *reason;
+};
+
+struct account account_of(const struct pod *pod);
+struct token token_of(const struct pod *pod);
+/* Where a mounted volume holds an API token: one projected source, or the Secret; else NULL. */
+const struct field *token_in_volume(const struct pod *pod, const struct field *volume);
+
+#endif

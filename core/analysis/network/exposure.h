@@ -1,0 +1,26 @@
+/* A pod's reach within its cluster's policies. Pods that the same policies select share one answer. */
+#ifndef ANALYSIS_NETWORK_EXPOSURE_H
+#define ANALYSIS_NETWORK_EXPOSURE_H
+
+#include "analysis/network/reach.h"
+#include "analysis/pod.h"
+
+struct sandbox_contact {
+    const struct workload *workload; /* NULL when there is none */
+    const struct rule *rule;
+    enum match reachable;
+};
+
+struct exposure {
+    struct reach reach;
+    const char *doubt;                  /* why the reach may be other than it seems, or NULL */
+    const struct field *doubt_evidence; /* may be NULL */
+    bool contacts_known;
+    struct sandbox_contact contacts[2]; /* the surest two, so that one is not the pod itself */
+};
+
+struct exposure *exposure_of(const struct pod *pod, enum direction direction) SA_NEVER_NULL;
+/* Another sandbox, or another replica of this one, that the pod can reach. */
+struct sandbox_contact exposure_to_sandboxes(const struct pod *pod);
+
+#endif

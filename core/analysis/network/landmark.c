@@ -1,0 +1,156 @@
+#include "analysis/network/landmark.h"
+
+#include <string.h>
+
+#include "cluster/coverage.h"
+
+#define BLOCKS(arena, ...) address_blocks((const char *const[]){__VA_ARGS__, NULL}, arena)
+
+enum provider {
+    EVERY_PROVIDER = 0,
+    AWS = 1 << 0,
+    GOOGLE = 1 << 1,
+    AZURE = 1 << 2,
+    ALIBABA = 1 << 3,
+    ORACLE = 1 << 4,
+    OPENSTACK = 1 << 5,
+    AKAMAI = 1 << 6,
+    SCALEWAY = 1 << 7,
+    ANOTHER_CLOUD = 1 << 8,
+};
+
+static const struct {
+    const char *prefix;
+    enum provider provider;
+} provider_ids[] = {
+    {"aws://", AWS},           {"gce://", GOOGLE},         {"azure://", AZURE},
+    {"alicloud://", ALIBABA},  {"oci://", ORACLE},         {"ocid1.", ORACLE},
+    {"openstack://", OPENSTACK}, {"hcloud://", OPENSTACK}, {"linode://", AKAMAI},
+    {"scaleway://", SCALEWAY}, {"digitalocean://", ANOTHER_CLOUD}, {"vultr://", ANOTHER_CLOUD},
+};
+
+static const struct {
+    const char *address;
+    const char *name;
+    unsigned port;
+    enum provider provider;
+    bool counts_unnamed; /* even while no provider is named */
+} credential_endpoints[] = {
+    {"169.254.169.254", "cloud metadata", 80, EVERY_PROVIDER, true},
+    {"169.254.169.254", "GKE metadata", 8080, GOOGLE, true},
+    {"fd00:ec2::254", "AWS metadata", 80, AWS, false},
+    {"169.254.170.23", "EKS Pod Identity", 80, AWS, false},
+    {"fd00:ec2::23", "EKS Pod Identity", 80, AWS, false},
+    {"fd20:ce::254", "Google metadata", 80, GOOGLE, false},
+    {"169.254.169.252", "GKE metadata", 987, GOOGLE, false},
+    {"169.254.169.252", "GKE metadata", 988, GOOGLE, false},
+    {"168.63.129.16", "Azure WireServer", 80, AZURE, false},
+    {"100.100.100.200", "Alibaba metadata", 80, ALIBABA, false},
+    {"fd00:c1::a9fe:a9fe", "Oracle metadata", 80, ORACLE, false},
+    {"fe80::a9fe:a9fe", "OpenStack or Hetzner metadata", 80, OPENSTACK, false},
+    {"fd00:a9fe:a9fe::1", "Akamai metadata", 80, AKAMAI, false},
+    {"169.254.42.42", "Scaleway metadata", 80, SCALEWAY, false},
+    {"fd00:42::42", "Scaleway metadata", 80, SCALEWAY, false},
+};
+
+static unsigned named_providers(struct scene *scene)
+{
+    unsigned named = 0;
+    struct object_list nodes = cluster_all(scene->cluster, KIND_NODE);
+    for (size_t i = 0; i < nodes.count; i++) {
+        const char *id = field_text(field_get(field_root(&scene->reader, nodes.items[i]), "spec.providerID"));
+        for (size_t p = 0; p < SA_COUNT(provider_ids); p++)
+            if (sa_text_starts_with(id, provider_ids[p].prefix))
+                named |= provider_ids[p].provider;
+        /* Alibaba's are REGION.INSTANCE, with no scheme. */
+        if (!strchr(id, ':') && strstr(id, ".i-"))
+            named |= ALIBABA;
+    }
+    return named;
+}
+
+static void add_credential_endpoints(struct scene *scene, struct landmarks *landmarks)
+{
+    unsigned named = named_providers(scene);
+    landmarks->provider_known = named != 0;
+    for (size_t i = 0; i < SA_COUNT(credential_endpoints); i++) {
+        unsigned provider = credential_endpoints[i].provider;
+        unsigned port = credential_endpoints[i].port;
+        if (named && provider && !(named & provider))
+            continue;
+        struct endpoint endpoint = {
+            .address = BLOCKS(&scene->arena, credential_endpoints[i].address),
+            .port = port_range(PROTOCOL_TCP, port, port),
+            .name = credential_endpoints[i].name,
+            .counts = named || credential_endpoints[i].counts_unnamed ? MATCH_YES : MATCH_MAYBE,
+        };
+        ARENA_APPEND(&scene->arena, landmarks->credential_endpoints, endpoint);
+    }
+}
+
+static void add_api_address(struct scene *scene, struct landmarks *landmarks, const struct field *address,
+                            const struct field *ports)
+{
+    FIELD_EACH (entry, ports) {
+        int64_t port = 0;
+        if (!field_integer(field_get(entry, "port"), &port) || port < 1 || port > LAST_PORT)
+            continue;
+        struct endpoint endpoint = {BLOCKS(&scene->arena, field_text(address)),
+                                    port_range(PROTOCOL_TCP, (unsigned)port, (unsigned)port), "the API server",
+                                    MATCH_YES};
+        ARENA_APPEND(&scene->arena, landmarks->api_server, endpoint);
+    }
+}
+
+static const struct field *api_object(struct scene *scene, enum kind_id kind)
+{
+    const struct sa_object *object = cluster_find(scene->cluster, kind, "default", "kubernetes");
+    return object ? field_root(&scene->reader, object) : NULL;
+}
+
+static void add_api_server(struct scene *scene, struct landmarks *landmarks)
+{
+    const struct field *service = api_object(scene, KIND_SERVICE);
+    const struct field *slice = api_object(scene, KIND_ENDPOINT_SLICE);
+    const struct field *endpoints = api_object(scene, KIND_ENDPOINTS);
+    if (service) {
+        add_api_address(scene, landmarks, field_get(service, "spec.clusterIP"), field_get(service, "spec.ports"));
+        FIELD_EACH (address, field_get(service, "spec.clusterIPs"))
+            add_api_address(scene, landmarks, address, field_get(service, "spec.ports"));
+    }
+    if (slice)
+        FIELD_EACH (endpoint, field_get(slice, "endpoints"))
+            FIELD_EACH (address, field_get(endpoint, "addresses"))
+                add_api_address(scene, landmarks, address, field_get(slice, "ports"));
+    if (endpoints)
+        FIELD_EACH (subset, field_get(endpoints, "subsets"))
+            FIELD_EACH (address, field_get(subset, "addresses"))
+                add_api_address(scene, landmarks, field_get(address, "ip"), field_get(subset, "ports"));
+
+    const struct sa_cluster *cluster = scene->cluster;
+    if (!slice && !endpoints && !coverage_has(cluster, KIND_ENDPOINT_SLICE, "default"))
+        landmarks->api_server_gap = coverage_gap(cluster, KIND_ENDPOINT_SLICE, &scene->arena);
+    else if (!service && !coverage_has(cluster, KIND_SERVICE, "default"))
+        landmarks->api_server_gap = coverage_gap(cluster, KIND_SERVICE, &scene->arena);
+}
+
+const struct landmarks *landmarks_of(struct scene *scene)
+{
+    struct landmarks *landmarks = scene_recall(scene, "landmarks");
+    if (landmarks)
+        return landmarks;
+    struct arena *arena = &scene->arena;
+    landmarks = ARENA_NEW(arena, struct landmarks);
+    landmarks->ipv6 = BLOCKS(arena, "::/0");
+    landmarks->private_ipv4 = BLOCKS(arena, "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10");
+    landmarks->private_ipv6 = BLOCKS(arena, "fc00::/7");
+    landmarks->public_ipv6 = BLOCKS(arena, "2000::/3");
+    struct range_set unrouted = BLOCKS(arena, "0.0.0.0/8", "127.0.0.0/8", "169.254.0.0/16", "198.18.0.0/15", "224.0.0.0/3");
+    /* A NAT64 gateway leads from this block to all of IPv4. */
+    struct range_set ipv4_paths = BLOCKS(arena, "0.0.0.0/0", "64:ff9b::/96");
+    landmarks->public_ipv4 =
+        range_set_subtract(ipv4_paths, range_set_union(unrouted, landmarks->private_ipv4, arena), arena);
+    add_credential_endpoints(scene, landmarks);
+    add_api_server(scene, landmarks);
+    return scene_remember(scene, "landmarks", landmarks);
+}

@@ -1,0 +1,29 @@
+/* The addresses that the checks ask about. They are only ever compared, never contacted. */
+#ifndef ANALYSIS_NETWORK_LANDMARK_H
+#define ANALYSIS_NETWORK_LANDMARK_H
+
+#include "analysis/network/address.h"
+#include "analysis/scene.h"
+
+struct endpoint {
+    struct range_set address;
+    struct range port;
+    const char *name;
+    enum match counts; /* MATCH_MAYBE while it is not known whether the cluster has it */
+};
+
+struct landmarks {
+    struct range_set ipv6;
+    struct range_set public_ipv4;
+    struct range_set public_ipv6;
+    struct range_set private_ipv4;
+    struct range_set private_ipv6;
+    SA_LIST(struct endpoint) credential_endpoints; /* the surest first */
+    SA_LIST(struct endpoint) api_server;
+    bool provider_known;
+    const char *api_server_gap; /* why its addresses may not all be here, or NULL */
+};
+
+const struct landmarks *landmarks_of(struct scene *scene) SA_NEVER_NULL;
+
+#endif

@@ -1,0 +1,188 @@
+#include "analysis/network/plugin.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cluster/coverage.h"
+
+/* A DaemonSet, or one of its pods. */
+struct daemon {
+    struct scene *scene;
+    const struct field *root;
+    const struct field *containers;
+};
+
+static struct enforcement found(enum match enforced, const struct field *evidence, const char *reason)
+{
+    return (struct enforcement){.enforced = enforced, .evidence = evidence, .reason = reason};
+}
+
+static const struct field *find_container(const struct daemon *daemon, const char *name)
+{
+    FIELD_EACH (container, daemon->containers)
+        if (field_is(field_get(container, "name"), name))
+            return container;
+    return NULL;
+}
+
+static bool has_argument(const struct field *container, const char *argument)
+{
+    return container && (field_lists(field_get(container, "args"), argument) ||
+                         field_lists(field_get(container, "command"), argument));
+}
+
+static struct enforcement judge_cilium(const struct daemon *daemon)
+{
+    static const struct {
+        const char *key;
+        const char *value;
+        const char *reason;
+    } switches[] = {
+        {"enable-policy", "never", "Cilium has enable-policy: never"},
+        {"policy-audit-mode", "true", "Cilium is in audit mode, where it only logs what it would drop"},
+        {"enable-k8s-networkpolicy", "false", "Cilium is set to ignore NetworkPolicy"},
+    };
+    struct scene *scene = daemon->scene;
+    const char *ns = daemon->root->object->id.ns;
+    const struct sa_object *config = cluster_find(scene->cluster, KIND_CONFIG_MAP, ns, "cilium-config");
+    if (!config && scene->cluster->input == SA_INPUT_MANIFESTS && coverage_has(scene->cluster, KIND_CONFIG_MAP, ns))
+        return found(MATCH_YES, daemon->root, "Cilium enforces policy by default");
+    if (!config)
+        return found(MATCH_MAYBE, daemon->root,
+                     arena_format(&scene->arena,
+                                  "Cilium runs, but its settings were not read; it takes ConfigMap cilium-config in %s",
+                                  ns));
+    const struct field *data = field_get(field_root(&scene->reader, config), "data");
+    for (size_t i = 0; i < SA_COUNT(switches); i++)
+        if (field_is(field_key(data, switches[i].key), switches[i].value))
+            return found(MATCH_NO, field_key(data, switches[i].key), switches[i].reason);
+    struct enforcement enforcement = found(MATCH_YES, field_key(data, "enable-policy"), "Cilium enforces policy");
+    enforcement.isolates_all = field_is(enforcement.evidence, "always");
+    return enforcement;
+}
+
+static struct enforcement judge_aws(const struct daemon *daemon)
+{
+    const struct field *agent = find_container(daemon, "aws-eks-nodeagent");
+    const struct field *evidence = agent ? field_get(agent, "args") : daemon->root;
+    return has_argument(agent, "--enable-network-policy=true") || has_argument(agent, "--enable-network-policy")
+               ? found(MATCH_YES, evidence, "the AWS VPC plugin's node agent enforces policy")
+               : found(MATCH_NO, evidence, "the AWS VPC plugin runs without --enable-network-policy=true");
+}
+
+static struct enforcement judge_flannel(const struct daemon *daemon)
+{
+    return find_container(daemon, "kube-network-policies")
+               ? found(MATCH_YES, daemon->root, "Flannel runs with kube-network-policies")
+               : found(MATCH_NO, daemon->root, "Flannel on its own ignores NetworkPolicy");
+}
+
+static struct enforcement judge_kube_router(const struct daemon *daemon)
+{
+    return has_argument(field_first_item(daemon->containers), "--run-firewall=false")
+               ? found(MATCH_NO, daemon->root, "kube-router runs with --run-firewall=false")
+               : found(MATCH_YES, daemon->root, "kube-router enforces policy");
+}
+
+/* Its image tags are dates; this is the one that came with kind 0.24. */
+static struct enforcement judge_kindnet(const struct daemon *daemon)
+{
+    const struct field *container = field_first_item(daemon->containers);
+    const struct field *image = container ? field_get(container, "image") : daemon->root;
+    const char *tag = container ? strstr(field_text(image), ":v20") : NULL;
+    if (!tag)
+        return found(MATCH_MAYBE, image, "kindnet enforces policy from kind 0.24, and its version does not show");
+    return strtoul(tag + strlen(":v"), NULL, 10) >= 20240813
+               ? found(MATCH_YES, image, "kindnet enforces policy, though it fails open")
+               : found(MATCH_NO, image, "kindnet before kind 0.24 ignores NetworkPolicy");
+}
+
+static const struct plugin {
+    const char *daemon_set;
+    struct enforcement (*judge)(const struct daemon *daemon); /* NULL for one that always enforces */
+} plugins[] = {
+    {"cilium", judge_cilium},
+    {"aws-node", judge_aws},
+    {"kube-flannel-ds", judge_flannel},
+    {"kube-flannel", judge_flannel},
+    {"kube-router", judge_kube_router},
+    {"kindnet", judge_kindnet},
+    {"calico-node", NULL},
+    {"canal", NULL},
+    {"rke2-canal", NULL},
+    {"azure-npm", NULL},
+    {"anetd", NULL},
+    {"antrea-agent", NULL},
+    {"ovnkube-node", NULL},
+    {"kube-network-policies", NULL},
+};
+
+/* One plugin that enforces is enough, beside any that do not. */
+static void weigh(struct enforcement *best, struct enforcement one)
+{
+    if (!best->reason || one.enforced > best->enforced)
+        *best = one;
+}
+
+static void weigh_workload(struct scene *scene, const struct workload *workload, struct enforcement *best)
+{
+    const struct sa_object *object = workload->object;
+    bool orphan = object->kind->id == KIND_POD && object->owner.name && sa_text_equal(object->owner.kind, "DaemonSet");
+    if (object->kind->id != KIND_DAEMON_SET && !orphan)
+        return;
+    const char *name = orphan ? object->owner.name : object->id.name;
+    for (size_t i = 0; i < SA_COUNT(plugins); i++) {
+        if (strcmp(plugins[i].daemon_set, name) != 0)
+            continue;
+        struct daemon daemon = {.scene = scene, .root = field_root(&scene->reader, object)};
+        size_t misreads = scene->reader.misreads.count;
+        daemon.containers = field_get(field_get(daemon.root, workload->kind->template_path), "spec.containers");
+        struct enforcement one = plugins[i].judge
+                                     ? plugins[i].judge(&daemon)
+                                     : found(MATCH_YES, daemon.root, arena_format(&scene->arena, "%s enforces policy", name));
+        /* GKE and others leave the DaemonSet in place and keep it off the nodes. */
+        bool idle = scene->cluster->input == SA_INPUT_LIVE && !workload->pods.count &&
+                    coverage_has(scene->cluster, KIND_POD, object->id.ns) &&
+                    cluster_all(scene->cluster, KIND_NODE).count;
+        if (one.enforced == MATCH_YES && idle)
+            one = found(MATCH_MAYBE, daemon.root, arena_format(&scene->arena, "DaemonSet %s runs no pod", name));
+        if (scene->reader.misreads.count > misreads && one.enforced == MATCH_YES)
+            one = found(MATCH_MAYBE, scene->reader.misreads.items[misreads].field,
+                        arena_format(&scene->arena, "the settings of %s cannot be read", name));
+        weigh(best, one);
+    }
+}
+
+/* k3s has its policy controller built in, and writes its own arguments on each node. */
+static void weigh_k3s(struct scene *scene, struct enforcement *best)
+{
+    struct object_list nodes = cluster_all(scene->cluster, KIND_NODE);
+    for (size_t i = 0; i < nodes.count; i++) {
+        const char *arguments = object_annotation(nodes.items[i], "k3s.io/node-args");
+        if (!sa_text_starts_with(arguments, "[\"server\""))
+            continue;
+        const struct field *root = field_root(&scene->reader, nodes.items[i]);
+        weigh(best, strstr(arguments, "--disable-network-policy")
+                        ? found(MATCH_NO, root, "k3s runs with --disable-network-policy")
+                        : found(MATCH_YES, root, "k3s enforces policy"));
+        return;
+    }
+}
+
+const struct enforcement *enforcement_of(struct scene *scene)
+{
+    struct enforcement *best = scene_recall(scene, "enforcement");
+    if (best)
+        return best;
+    best = ARENA_NEW(&scene->arena, struct enforcement);
+    for (size_t i = 0; i < scene->workloads.count; i++)
+        weigh_workload(scene, scene->workloads.items[i], best);
+    weigh_k3s(scene, best);
+    if (!best->reason)
+        *best = found(MATCH_MAYBE, NULL,
+                      coverage_has(scene->cluster, KIND_DAEMON_SET, NULL)
+                          ? "no network plugin is in sight; test from inside a pod that policy is enforced"
+                          : arena_format(&scene->arena, "no network plugin is in sight: %s",
+                                         coverage_gap(scene->cluster, KIND_DAEMON_SET, &scene->arena)));
+    return scene_remember(scene, "enforcement", best);
+}

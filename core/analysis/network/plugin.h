@@ -1,0 +1,16 @@
+/* Whether the cluster's network plugin enforces policy. The API accepts policies either way. */
+#ifndef ANALYSIS_NETWORK_PLUGIN_H
+#define ANALYSIS_NETWORK_PLUGIN_H
+
+#include "analysis/scene.h"
+
+struct enforcement {
+    enum match enforced;
+    const struct field *evidence; /* NULL when nothing shows */
+    const char *reason;
+    bool isolates_all; /* even pods that no policy selects */
+};
+
+const struct enforcement *enforcement_of(struct scene *scene) SA_NEVER_NULL;
+
+#endif

@@ -1,0 +1,63 @@
+/* What a pod's policies leave open in one direction, worked out over whole sets of addresses and ports. */
+#ifndef ANALYSIS_NETWORK_REACH_H
+#define ANALYSIS_NETWORK_REACH_H
+
+#include "analysis/network/policy.h"
+
+/* A policy that selects the pod, or may. One that only may is taken at its worst: it opens, and never closes. */
+struct selection {
+    const struct policy *policy;
+    bool certain;
+};
+
+struct opening {
+    const struct rule *rule;
+    struct range_set addresses;
+};
+
+/* Ports of one protocol that every rule treats alike. */
+struct band {
+    struct range ports;
+    struct range_set open;
+    SA_LIST(struct opening) openings;
+};
+
+struct step {
+    const struct rule *rule;
+    int tier;
+};
+
+struct reach {
+    const struct policy *isolator; /* NULL when nothing isolates the pod */
+    SA_LIST(struct step) steps;    /* in order; the last is a rule without an origin that allows all */
+    SA_LIST(struct band) bands;
+};
+
+/* A pod at the other end. */
+struct identity {
+    const char *ns; /* NULL for a stranger, whom only a peer that names no namespace or label value selects */
+    const struct labels *namespace_labels;
+    const struct labels *labels;
+    const char *address; /* NULL when it has none yet */
+};
+
+/* Something that is open: `rule` is NULL if nothing is. */
+struct passage {
+    const struct rule *rule;
+    struct range addresses;
+    struct range ports;
+};
+
+struct reach reach_evaluate(const struct selection *selections, size_t count, enum direction direction,
+                            struct arena *arena);
+
+/* Finds an open part of `addresses` on any of `ports`, or on any port at all if that is NULL. With `bits` above
+ * zero, only a run of more than 2^bits addresses counts. */
+struct passage reach_find(const struct reach *reach, struct range_set addresses, const struct range *ports,
+                          unsigned bits, struct arena *arena);
+/* The rule that opens all of `addresses` on every TCP port, or the first of those that do so together; else NULL. */
+const struct rule *reach_opens_all(const struct reach *reach, struct range_set addresses, struct arena *arena);
+/* Whether the pod is reachable on some port, and by which rule. */
+enum match reach_pod(const struct reach *reach, const struct identity *pod, const struct rule **rule);
+
+#endif

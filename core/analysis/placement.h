@@ -1,0 +1,23 @@
+/* Which nodes a pod may land on, and who else is there. */
+#ifndef ANALYSIS_PLACEMENT_H
+#define ANALYSIS_PLACEMENT_H
+
+#include "analysis/pod.h"
+
+struct placement {
+    const struct field *selection;  /* what confines it to some nodes, beyond OS and architecture; else NULL */
+    const struct field *toleration; /* of a named taint that Kubernetes itself does not set; else NULL */
+};
+
+struct node_pool {
+    size_t count;
+    const struct sa_object *untainted; /* one of its nodes that repels nothing, or NULL */
+    const struct sa_object *neighbour; /* an ordinary pod on one of them, or NULL */
+};
+
+/* With the scheduling of its RuntimeClass merged in. */
+struct placement placement_of(const struct pod *pod);
+/* The nodes that the pod selects, and those that its workload's pods are on. */
+struct node_pool node_pool_of(const struct pod *pod);
+
+#endif

@@ -1,0 +1,128 @@
+#include "analysis/pod.h"
+
+#include <string.h>
+
+static struct labels template_labels(const struct field *template, const struct workload_kind *kind)
+{
+    struct labels labels = labels_read(field_labels(template));
+    if (kind->add_labels)
+        kind->add_labels(template->object, &labels, template->reader->arena);
+    return labels;
+}
+
+const struct labels *workload_labels(struct scene *scene, struct workload *workload)
+{
+    if (!workload->labels) {
+        struct labels *labels = ARENA_NEW(&scene->arena, struct labels);
+        const struct field *root = field_root(&scene->reader, workload->object);
+        if (workload->kind)
+            *labels = template_labels(field_get(root, workload->kind->template_path), workload->kind);
+        labels->incomplete = !workload->kind;
+        workload->labels = labels;
+    }
+    return workload->labels;
+}
+
+static void add_containers(struct pod *pod, const char *key, enum container_type type)
+{
+    FIELD_EACH (field, field_get(pod->spec, key)) {
+        struct container container = {field, field_get(field, "securityContext"), field_text(field_get(field, "name")),
+                                      type};
+        ARENA_APPEND(pod->arena, pod->containers, container);
+    }
+}
+
+static const struct field *find_job(const struct pod *pod, const struct workload_kind *kind)
+{
+    if (kind->job_path)
+        return field_get(pod->root, kind->job_path);
+    const struct sa_object *owner = cluster_owner(pod->cluster, pod->root->object);
+    return owner && owner->kind->id == KIND_JOB && kind->id == KIND_POD
+               ? field_get(field_root(pod->reader, owner), "spec")
+               : NULL;
+}
+
+const struct pod *pod_view(struct scene *scene, struct workload *workload, const struct sa_object *object,
+                           struct reader *reader)
+{
+    const struct workload_kind *kind = workload_kind_of(object->kind);
+    struct pod *pod = ARENA_NEW(reader->arena, struct pod);
+    *pod = (struct pod){
+        .scene = scene,
+        .cluster = scene->cluster,
+        .workload = workload,
+        .reader = reader,
+        .arena = reader->arena,
+        .ns = object->id.ns,
+        .admitted = object->kind->id == KIND_POD && object->uid,
+        .root = field_root(reader, object),
+    };
+    pod->template = field_get(pod->root, kind ? kind->template_path : "");
+    pod->spec = field_get(pod->template, "spec");
+    pod->security = field_get(pod->spec, "securityContext");
+    pod->volumes = field_get(pod->spec, "volumes");
+    if (!kind)
+        return pod;
+    pod->job = find_job(pod, kind);
+    pod->labels = template_labels(pod->template, kind);
+    add_containers(pod, "initContainers", CONTAINER_INIT);
+    add_containers(pod, "containers", CONTAINER_REGULAR);
+    add_containers(pod, "ephemeralContainers", CONTAINER_EPHEMERAL);
+    return pod;
+}
+
+const struct field *pod_setting(const struct pod *pod, const struct container *container, const char *path)
+{
+    const struct field *own = field_get(container->security, path);
+    if (own->value)
+        return own;
+    const struct field *inherited = field_get(pod->security, path);
+    return inherited->value ? inherited : own;
+}
+
+const char *volume_name(const struct field *volume)
+{
+    return field_text(field_get(volume, "name"));
+}
+
+const struct field *pod_mount_of(const struct pod *pod, const char *volume, bool writable_only)
+{
+    EACH_CONTAINER (container, pod) {
+        FIELD_EACH (mount, field_get(container->field, "volumeMounts"))
+            if (strcmp(volume_name(mount), volume) == 0 &&
+                !(writable_only && field_is_true(field_get(mount, "readOnly"))))
+                return mount;
+        FIELD_EACH (device, field_get(container->field, "volumeDevices"))
+            if (strcmp(volume_name(device), volume) == 0)
+                return device;
+    }
+    return NULL;
+}
+
+const struct field *volume_source(const struct field *volume)
+{
+    const struct field *source = NULL;
+    FIELD_EACH_MEMBER (member, volume) {
+        if (!member->value || strcmp(member->key, "name") == 0)
+            continue;
+        if (source)
+            field_misread(volume, "a volume with one source");
+        source = member;
+    }
+    return source ? source : field_key(volume, "emptyDir");
+}
+
+const struct field *pod_lookup(const struct pod *pod, enum kind_id kind, const char *name)
+{
+    const struct sa_object *object = cluster_find(pod->cluster, kind, kind_get(kind)->cluster_scoped ? "" : pod->ns, name);
+    return object ? field_root(pod->reader, object) : NULL;
+}
+
+const struct workload_kind *pod_controller_kind(const struct pod *pod)
+{
+    const struct sa_object *object = pod->workload->object;
+    const struct kind *owner = object->owner.name ? kind_find(object->owner.api_version, object->owner.kind) : NULL;
+    const struct workload_kind *kind =
+        workload_kind_of(owner && workload_kind_templates(owner, object->kind) ? owner : object->kind);
+    return kind ? kind : workload_kind_of(kind_get(KIND_POD));
+}

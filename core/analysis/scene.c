@@ -1,0 +1,139 @@
+#include "analysis/scene.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct workload *scene_workload_of(const struct scene *scene, const struct sa_object *object)
+{
+    return map_get_bytes(&scene->by_part, (const char *)&object, sizeof object);
+}
+
+static void add_part(struct scene *scene, struct workload *workload, const struct sa_object *object)
+{
+    map_put_bytes(&scene->by_part, arena_clone(&scene->arena, &object, 1, sizeof object), sizeof object, workload);
+    ARENA_APPEND(&scene->arena, workload->parts, object);
+    if (object->kind->id == KIND_POD && !object_has_finished(object))
+        ARENA_APPEND(&scene->arena, workload->pods, object);
+}
+
+static struct workload *add_workload(struct scene *scene, const struct sa_object *object)
+{
+    struct workload *workload = ARENA_NEW(&scene->arena, struct workload);
+    workload->object = object;
+    workload->kind = workload_kind_of(object->kind);
+    ARENA_APPEND(&scene->arena, scene->workloads, workload);
+    add_part(scene, workload, object);
+    return workload;
+}
+
+/* Dumps often hold Deployments and pods without the ReplicaSets between them, whose names give the link away. */
+static const struct sa_object *deployment_behind(const struct sa_cluster *cluster, const struct sa_object *pod)
+{
+    const char *dash = sa_text_equal(pod->owner.kind, "ReplicaSet") ? strrchr(pod->owner.name, '-') : NULL;
+    if (!dash || !sa_text_equal(dash + 1, object_label(pod, "pod-template-hash")))
+        return NULL;
+    char *name = sa_copy_bytes(pod->owner.name, (size_t)(dash - pod->owner.name));
+    const struct sa_object *deployment = cluster_find(cluster, KIND_DEPLOYMENT, pod->id.ns, name);
+    free(name);
+    return deployment;
+}
+
+/* Ends within three steps, since no kind templates itself or its own owner. */
+static struct workload *roll_up(struct scene *scene, const struct sa_object *object)
+{
+    struct workload *workload = scene_workload_of(scene, object);
+    if (workload)
+        return workload;
+    const struct sa_object *owner = cluster_owner(scene->cluster, object);
+    if (!owner && object->owner.name && object->kind->id == KIND_POD)
+        owner = deployment_behind(scene->cluster, object);
+    if (!owner || !workload_kind_templates(owner->kind, object->kind))
+        return add_workload(scene, object);
+    workload = roll_up(scene, owner);
+    add_part(scene, workload, object);
+    return workload;
+}
+
+static int compare_workloads(const void *left_place, const void *right_place)
+{
+    const struct sa_object *left = (*(struct workload *const *)left_place)->object;
+    const struct sa_object *right = (*(struct workload *const *)right_place)->object;
+    int order = strcmp(left->id.ns, right->id.ns);
+    order = order ? order : strcmp(left->id.name, right->id.name);
+    order = order ? order : strcmp(left->id.kind, right->id.kind);
+    order = order || !left->id.file || !right->id.file ? order : strcmp(left->id.file, right->id.file);
+    return order ? order : (left->line > right->line) - (left->line < right->line);
+}
+
+struct scene *scene_create(const struct sa_cluster *cluster, enum sa_profile profile)
+{
+    struct scene *scene = sa_alloc(1, sizeof *scene);
+    scene->cluster = cluster;
+    scene->profile = profile;
+    scene->reader.arena = &scene->arena;
+    for (enum kind_id kind = 0; kind < KIND_COUNT; kind++) {
+        struct object_list objects = cluster_all(cluster, kind);
+        for (size_t i = 0; i < objects.count && workload_kind_of(kind_get(kind)); i++)
+            roll_up(scene, objects.items[i]);
+    }
+    if (scene->workloads.count)
+        qsort(scene->workloads.items, scene->workloads.count, sizeof(struct workload *), compare_workloads);
+    return scene;
+}
+
+struct workload *scene_add_podless(struct scene *scene, const struct sa_object *object)
+{
+    struct workload *workload = add_workload(scene, object);
+    struct workload **items = scene->workloads.items;
+    size_t place = scene->workloads.count - 1;
+    for (; place > 0 && compare_workloads(&items[place - 1], &workload) > 0; place--)
+        items[place] = items[place - 1];
+    items[place] = workload;
+    return workload;
+}
+
+void scene_destroy(struct scene *scene)
+{
+    if (!scene)
+        return;
+    for (size_t i = 0; i < scene->kept.count; i++)
+        json_decref(scene->kept.items[i]);
+    map_finish(&scene->by_part);
+    map_finish(&scene->answers);
+    arena_finish(&scene->arena);
+    free(scene);
+}
+
+struct workload_list scene_workloads_in(const struct scene *scene, const char *ns)
+{
+    struct workload *const *items = scene->workloads.items;
+    size_t start = 0;
+    for (size_t high = scene->workloads.count; start < high;) {
+        size_t middle = start + (high - start) / 2;
+        if (strcmp(items[middle]->object->id.ns, ns) < 0)
+            start = middle + 1;
+        else
+            high = middle;
+    }
+    size_t end = start;
+    while (end < scene->workloads.count && strcmp(items[end]->object->id.ns, ns) == 0)
+        end++;
+    return (struct workload_list){end > start ? items + start : NULL, end - start};
+}
+
+void *scene_recall(const struct scene *scene, const char *key)
+{
+    return map_get(&scene->answers, key);
+}
+
+void *scene_remember(struct scene *scene, const char *key, void *answer)
+{
+    map_put(&scene->answers, arena_copy(&scene->arena, key), answer);
+    return answer;
+}
+
+json_t *scene_keep(struct scene *scene, json_t *value)
+{
+    ARENA_APPEND(&scene->arena, scene->kept, value);
+    return value;
+}

@@ -1,0 +1,57 @@
+/* What one audit knows about a cluster: its workloads, and the answers that several of them share. For one thread. */
+#ifndef ANALYSIS_SCENE_H
+#define ANALYSIS_SCENE_H
+
+#include "analysis/workload_kind.h"
+#include "cluster/cluster.h"
+#include "sandaudit/check.h"
+
+/* The top owner present that templates a pod. */
+struct workload {
+    const struct sa_object *object;
+    const struct workload_kind *kind;         /* NULL for a resource that shows no pod */
+    SA_LIST(const struct sa_object *) pods;   /* those that have not finished */
+    SA_LIST(const struct sa_object *) parts;  /* all that rolled up to it, itself included */
+    const struct labels *labels;              /* for workload_labels */
+
+    /* Set by discovery. */
+    enum sa_role role;
+    enum sa_confidence confidence;
+    const char *role_reason;
+    bool in_scope;
+};
+
+struct workload_list {
+    struct workload *const *items;
+    size_t count;
+};
+
+struct scene {
+    const struct sa_cluster *cluster;
+    enum sa_profile profile;
+    struct arena arena;
+    struct reader reader; /* for what lasts as long as the scene */
+    SA_LIST(struct workload *) workloads; /* sorted by namespace, name and kind */
+    struct map by_part;
+    struct map answers;
+    SA_LIST(json_t *) kept;
+    SA_LIST(const char *) notes;
+};
+
+/* Rolls the pods up to their workloads. The scene borrows the cluster. */
+struct scene *scene_create(const struct sa_cluster *cluster, enum sa_profile profile);
+void scene_destroy(struct scene *scene);
+
+/* The workload that the object is, or rolled up to; else NULL. */
+struct workload *scene_workload_of(const struct scene *scene, const struct sa_object *object);
+struct workload_list scene_workloads_in(const struct scene *scene, const char *ns);
+/* Makes a workload of a resource that shows no pod. */
+struct workload *scene_add_podless(struct scene *scene, const struct sa_object *object);
+
+/* An answer lives in the scene's arena. The key is copied, and starts with a word for its topic. */
+void *scene_recall(const struct scene *scene, const char *key);
+void *scene_remember(struct scene *scene, const char *key, void *answer);
+/* Takes over the reference until the scene ends. */
+json_t *scene_keep(struct scene *scene, json_t *value);
+
+#endif
