@@ -52,7 +52,6 @@ struct limit limit_of_pod(const struct pod *pod, const char *resource)
 enum match pod_is_best_effort(const struct pod *pod)
 {
     static const char *const resources[] = {"cpu", "memory"};
-    static const char *const request_keys[] = {"defaultRequest", "min", NULL};
     enum match best_effort = MATCH_YES;
     for (size_t r = 0; r < SA_COUNT(resources); r++) {
         if (limit_of_pod(pod, resources[r]).value > 0 ||
@@ -60,11 +59,16 @@ enum match pod_is_best_effort(const struct pod *pod)
             return MATCH_NO;
         EACH_CONTAINER (container, pod) {
             struct limit limit = limit_of_container(pod, container, resources[r]);
-            struct limit request = read_limit(field_get(container->field, "resources.requests"), resources[r]);
-            if (limit.value > 0 || with_default(pod, request, resources[r], request_keys).value > 0)
+            if (limit.value > 0 || request_of_container(pod, container, resources[r]).value > 0)
                 return MATCH_NO;
             best_effort = limit.unseen ? MATCH_MAYBE : best_effort;
         }
     }
     return best_effort;
+}
+
+struct limit request_of_container(const struct pod *pod, const struct container *container, const char *resource)
+{
+    return with_default(pod, read_limit(field_get(container->field, "resources.requests"), resource), resource,
+                        (const char *const[]){"defaultRequest", "min", NULL});
 }

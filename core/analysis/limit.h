@@ -13,6 +13,7 @@ struct limit {
 
 /* The container's own, else a LimitRange's default. Of several defaults, the laxest: their order is undefined. */
 struct limit limit_of_container(const struct pod *pod, const struct container *container, const char *resource);
+struct limit request_of_container(const struct pod *pod, const struct container *container, const char *resource);
 /* Only CPU and memory can be limited for the pod as a whole. */
 struct limit limit_of_pod(const struct pod *pod, const char *resource);
 /* Whether it has no request or limit for CPU or memory at all. */

@@ -1,1 +1,22 @@
-core_sources += files()
+core_sources += files(
+  'checklist.c',
+  'names.c',
+  'proposal.c',
+  'verdict.c',
+  'credentials/account.c',
+  'credentials/secrets.c',
+  'lifecycle/inner_timeout.c',
+  'lifecycle/lifetime.c',
+  'lifecycle/volumes.c',
+  'network/default_deny.c',
+  'network/reach.c',
+  'pod/confinement.c',
+  'pod/host_access.c',
+  'pod/image.c',
+  'pod/privileges.c',
+  'resources/limits.c',
+  'resources/quota.c',
+  'runtime/code_separation.c',
+  'runtime/node_isolation.c',
+  'runtime/runtime_class.c',
+)

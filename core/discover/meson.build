@@ -1,1 +1,1 @@
-core_sources += files()
+core_sources += files('discover.c', 'manager.c', 'role.c', 'scope.c')

@@ -1,0 +1,113 @@
+/* Secrets in a pod, and near it. */
+#include <string.h>
+
+#include "analysis/credential.h"
+#include "checks/checklist.h"
+#include "cluster/coverage.h"
+
+static void judge_secret_volume(const struct field *volume, struct verdict *verdict)
+{
+    const struct field *secret = field_get(volume, "secret");
+    const struct field *driver = field_get(volume, "csi.driver");
+    if (secret->value)
+        verdict_fail(verdict, secret, "volume %s holds Secret %s", volume_name(volume), field_text(field_get(secret, "secretName")));
+    if (sa_text_starts_with(field_text(driver), "secrets-store"))
+        verdict_fail(verdict, driver, "volume %s holds secrets from an outside store", volume_name(volume));
+    FIELD_EACH (source, field_get(volume, "projected.sources"))
+        if (field_get(source, "secret")->value)
+            verdict_fail(verdict, source, "volume %s holds Secret %s", volume_name(volume), field_text(field_get(source, "secret.name")));
+}
+
+static void judge_secret_mounts(const struct pod *pod, struct verdict *verdict)
+{
+    verdict_pass(verdict, pod->volumes, "no Secret reaches it");
+    EACH_CONTAINER (container, pod) {
+        FIELD_EACH (variable, field_get(container->field, "env")) {
+            const struct field *reference = field_get(variable, "valueFrom.secretKeyRef");
+            if (reference->value)
+                verdict_fail(verdict, reference, "%s comes from Secret %s", field_text(field_get(variable, "name")),
+                             field_text(field_get(reference, "name")));
+        }
+        FIELD_EACH (source, field_get(container->field, "envFrom"))
+            if (field_get(source, "secretRef")->value)
+                verdict_fail(verdict, source, "container %s gets all of Secret %s", container->name,
+                             field_text(field_get(source, "secretRef.name")));
+    }
+    FIELD_EACH (volume, pod->volumes)
+        judge_secret_volume(volume, verdict);
+}
+
+const struct check check_secret_mounts = {
+    .about = {
+        .id = "secret-mounts",
+        .layer = SA_LAYER_CREDENTIALS,
+        .severity = SA_SEVERITY_HIGH,
+        .roles = FOR_SANDBOXES,
+        .failure = "holds Secrets",
+        .passes_when = "No Secret arrives by env, envFrom, a volume, a projection or the secrets-store driver. Image pull secrets are fine.",
+        .why = "Whatever a sandbox holds, the code in it holds, and can print into the model's context.",
+        .remedy = "Keep keys in the agent, or in a gateway that adds them to the sandbox's requests.",
+    },
+    .judge = judge_secret_mounts,
+};
+
+static void judge_literal_credentials(const struct pod *pod, struct verdict *verdict)
+{
+    static const char *const word_lists[] = {"command", "args"};
+    EACH_CONTAINER (container, pod) {
+        const struct field *variables = field_get(container->field, "env");
+        verdict_pass(verdict, variables, "no credential stands in its environment or arguments");
+        FIELD_EACH (variable, variables) {
+            const struct field *value = field_get(variable, "value");
+            if (value->value && (field_string(value) || json_is_number(value->value)) && credential_is_field(value))
+                verdict_fail(verdict, value, "%s holds a literal credential", field_text(field_get(variable, "name")));
+        }
+        for (size_t i = 0; i < SA_COUNT(word_lists); i++)
+            FIELD_EACH (word, field_get(container->field, word_lists[i]))
+                if ((field_string(word) || json_is_number(word->value)) && credential_is_field(word))
+                    verdict_fail(verdict, word, "%s[%zu] of container %s holds a literal credential", word_lists[i],
+                                 word->position, container->name);
+    }
+}
+
+const struct check check_literal_credentials = {
+    .about = {
+        .id = "literal-credentials",
+        .layer = SA_LAYER_CREDENTIALS,
+        .severity = SA_SEVERITY_HIGH,
+        .roles = FOR_ALL,
+        .failure = "has a credential in its spec",
+        .passes_when = "No credential stands as a literal env value or argument. References, paths and plain settings are not credentials.",
+        .why = "Anyone who may read pods can read it, and it is in version control and in every dump.",
+        .remedy = "Rotate the credential, put the new one in a Secret, and refer to that.",
+    },
+    .judge = judge_literal_credentials,
+};
+
+static void judge_namespace_secrets(const struct pod *pod, struct verdict *verdict)
+{
+    struct object_list secrets = cluster_in(pod->cluster, KIND_SECRET, pod->ns);
+    for (size_t i = 0; i < secrets.count; i++) {
+        const struct field *type = field_get(field_root(pod->reader, secrets.items[i]), "type");
+        if (!field_is(type, "kubernetes.io/dockerconfigjson") && !field_is(type, "kubernetes.io/dockercfg"))
+            verdict_fail(verdict, type, "its namespace holds Secret %s", secrets.items[i]->id.name);
+    }
+    if (!coverage_has(pod->cluster, KIND_SECRET, pod->ns))
+        verdict_unknown(verdict, pod->root, "%s", coverage_gap(pod->cluster, KIND_SECRET, pod->arena));
+    verdict_pass(verdict, pod->root, "its namespace holds no Secret but pull secrets");
+}
+
+const struct check check_namespace_secrets = {
+    .about = {
+        .id = "namespace-secrets",
+        .layer = SA_LAYER_CREDENTIALS,
+        .severity = SA_SEVERITY_MEDIUM,
+        .roles = FOR_SANDBOXES,
+        .strict_only = true,
+        .failure = "has Secrets in its namespace",
+        .passes_when = "Its namespace holds no Secret but pull secrets. Only names and types are read.",
+        .why = "Whoever can shape a pod in a namespace can mount any Secret there.",
+        .remedy = "Move the sandboxes to a namespace of their own.",
+    },
+    .judge = judge_namespace_secrets,
+};

@@ -1,0 +1,198 @@
+/* Who a container's processes are, and what they may become. */
+#include "checks/checklist.h"
+
+#define NON_ROOT_USER "1000"
+
+static void judge_run_as_non_root(const struct pod *pod, struct verdict *verdict)
+{
+    EACH_CONTAINER (container, pod) {
+        const struct field *user = pod_setting(pod, container, "runAsUser");
+        const struct field *non_root = pod_setting(pod, container, "runAsNonRoot");
+        int64_t id = 0;
+        bool has_user = field_integer(user, &id);
+        bool promised = field_is_true(non_root);
+        if (id < 0)
+            field_misread(user, "a user id of 0 or more");
+        if (has_user && id == 0)
+            verdict_fail(verdict, user, "container %s runs as user 0", container->name);
+        else if (has_user || promised)
+            verdict_pass(verdict, has_user ? user : non_root, "no container runs as root");
+        else
+            verdict_fail(verdict, non_root, "container %s runs as root unless its image says otherwise", container->name);
+    }
+}
+
+static bool is_user_zero(const struct field *user)
+{
+    int64_t id = 0;
+    return field_integer(user, &id) && id == 0;
+}
+
+/* Per container, since a user set on the pod would also change containers that are fine, and injected ones. */
+static void fix_run_as_non_root(const struct pod *pod, struct proposal *proposal)
+{
+    static const char risk[] = "an image that needs root or another user fails with \"permission denied\" on its files, "
+                               "on volumes without an fsGroup, or on a port below 1024";
+    static const char safe_summary[] = "state that it does not run as root";
+    const struct field *pod_user = field_get(pod->security, "runAsUser");
+    const struct field *pod_non_root = field_get(pod->security, "runAsNonRoot");
+    bool any_explicit_root = false;
+    EACH_PATCHABLE_CONTAINER (container, pod) {
+        const struct field *user = pod_setting(pod, container, "runAsUser");
+        const struct field *non_root = pod_setting(pod, container, "runAsNonRoot");
+        bool explicit_root = is_user_zero(user) || (!user->value && field_is_false(non_root));
+        bool needs_user = explicit_root || (!user->value && !field_is_true(non_root));
+        if (!needs_user && field_is_true(non_root))
+            continue;
+        any_explicit_root |= explicit_root;
+        if (needs_user) {
+            propose(proposal, explicit_root ? SA_FIX_AGGRESSIVE : SA_FIX_TEST_FIRST,
+                    explicit_root ? "run as user " NON_ROOT_USER " instead of root" : "run as user " NON_ROOT_USER, risk);
+            propose_set(proposal, field_get(container->security, "runAsUser"), NON_ROOT_USER);
+        } else {
+            propose(proposal, SA_FIX_SAFE, safe_summary, NULL);
+        }
+        propose_set(proposal, field_get(container->security, "runAsNonRoot"), "true");
+    }
+    /* Pod Security refuses these even when every container overrides them. */
+    if (!is_user_zero(pod_user) && !field_is_false(pod_non_root))
+        return;
+    if (any_explicit_root)
+        propose(proposal, SA_FIX_AGGRESSIVE, "run as user " NON_ROOT_USER " instead of root", risk);
+    else
+        propose(proposal, SA_FIX_SAFE, safe_summary, NULL);
+    if (is_user_zero(pod_user))
+        propose_remove(proposal, pod_user);
+    if (field_is_false(pod_non_root))
+        propose_remove(proposal, pod_non_root);
+}
+
+const struct check check_run_as_non_root = {
+    .about = {
+        .id = "run-as-non-root",
+        .layer = SA_LAYER_POD,
+        .severity = SA_SEVERITY_HIGH,
+        .roles = FOR_ALL,
+        .failure = "may run as root",
+        .passes_when = "Each container has runAsNonRoot: true or a runAsUser above 0, and none has user 0.",
+        .why = "Most container escapes start from root, and root in the container is root on the node.",
+        .remedy = "Set runAsNonRoot: true, and a runAsUser that owns the image's files.",
+    },
+    .judge = judge_run_as_non_root,
+    .fix = fix_run_as_non_root,
+};
+
+/* The API server refuses the Linux settings on such a pod. */
+static bool declines_for_windows(const struct pod *pod, struct proposal *proposal)
+{
+    bool windows = field_is(field_get(pod->spec, "os.name"), "windows");
+    if (windows)
+        propose_manual(proposal, "a Windows pod has no such setting");
+    return windows;
+}
+
+static void judge_privilege_escalation(const struct pod *pod, struct verdict *verdict)
+{
+    EACH_CONTAINER (container, pod) {
+        const struct field *escalation = field_get(container->security, "allowPrivilegeEscalation");
+        if (field_is_false(escalation))
+            verdict_pass(verdict, escalation, "no container may gain privileges");
+        else
+            verdict_fail(verdict, escalation, "container %s may gain privileges", container->name);
+    }
+}
+
+static bool is_admin(const struct field *capability)
+{
+    return field_is(capability, "SYS_ADMIN") || field_is(capability, "CAP_SYS_ADMIN");
+}
+
+/* The API server refuses allowPrivilegeEscalation: false beside privileged or SYS_ADMIN. */
+static void fix_privilege_escalation(const struct pod *pod, struct proposal *proposal)
+{
+    if (declines_for_windows(pod, proposal))
+        return;
+    EACH_PATCHABLE_CONTAINER (container, pod) {
+        const struct field *escalation = field_get(container->security, "allowPrivilegeEscalation");
+        const struct field *added = field_get(container->security, "capabilities.add");
+        if (field_is_false(escalation))
+            continue;
+        bool in_use = field_is_true(field_get(container->security, "privileged"));
+        if (in_use)
+            check_privileged.fix(pod, proposal);
+        FIELD_EACH (capability, added)
+            in_use |= is_admin(capability);
+        propose(proposal, in_use ? SA_FIX_AGGRESSIVE : SA_FIX_TEST_FIRST,
+                in_use ? "forbid gaining privileges, which rules out privileged and SYS_ADMIN" : "forbid gaining privileges",
+                "sudo, ping and the setuid sandboxes of browsers and bubblewrap stop working");
+        propose_set(proposal, escalation, "false");
+        FIELD_EACH (capability, added)
+            if (is_admin(capability))
+                propose_remove(proposal, capability);
+    }
+}
+
+const struct check check_privilege_escalation = {
+    .about = {
+        .id = "privilege-escalation",
+        .layer = SA_LAYER_POD,
+        .severity = SA_SEVERITY_HIGH,
+        .roles = FOR_ALL,
+        .failure = "may gain privileges",
+        .passes_when = "Each container sets allowPrivilegeEscalation: false.",
+        .why = "Otherwise any setuid program in the image is a way back to root.",
+        .remedy = "Set allowPrivilegeEscalation: false on each container.",
+    },
+    .judge = judge_privilege_escalation,
+    .fix = fix_privilege_escalation,
+};
+
+static void judge_capabilities(const struct pod *pod, struct verdict *verdict)
+{
+    EACH_CONTAINER (container, pod) {
+        const struct field *dropped = field_get(container->security, "capabilities.drop");
+        FIELD_EACH (added, field_get(container->security, "capabilities.add"))
+            if (!field_is(added, "NET_BIND_SERVICE"))
+                verdict_fail(verdict, added, "container %s adds %s", container->name, field_text(added));
+        if (field_lists(dropped, "ALL"))
+            verdict_pass(verdict, dropped, "each container drops all capabilities");
+        else
+            verdict_fail(verdict, dropped, "container %s does not drop ALL", container->name);
+    }
+}
+
+static void fix_capabilities(const struct pod *pod, struct proposal *proposal)
+{
+    if (declines_for_windows(pod, proposal))
+        return;
+    EACH_PATCHABLE_CONTAINER (container, pod) {
+        const struct field *dropped = field_get(container->security, "capabilities.drop");
+        if (!field_lists(dropped, "ALL")) {
+            propose(proposal, SA_FIX_TEST_FIRST, "drop all capabilities",
+                    "an entrypoint that calls chown or switches user fails with \"operation not permitted\"");
+            propose_set(proposal, dropped, "[\"ALL\"]");
+        }
+        FIELD_EACH (added, field_get(container->security, "capabilities.add")) {
+            if (field_is(added, "NET_BIND_SERVICE"))
+                continue;
+            propose(proposal, SA_FIX_AGGRESSIVE, "remove added capabilities",
+                    "what they were added for fails with \"operation not permitted\"");
+            propose_remove(proposal, added);
+        }
+    }
+}
+
+const struct check check_capabilities = {
+    .about = {
+        .id = "capabilities",
+        .layer = SA_LAYER_POD,
+        .severity = SA_SEVERITY_HIGH,
+        .roles = FOR_ALL,
+        .failure = "keeps Linux capabilities",
+        .passes_when = "Each container drops ALL and adds at most NET_BIND_SERVICE.",
+        .why = "Even the default capabilities let code forge packets and override file permissions.",
+        .remedy = "Set capabilities.drop: [ALL] on each container, and add none.",
+    },
+    .judge = judge_capabilities,
+    .fix = fix_capabilities,
+};

@@ -1,0 +1,91 @@
+#include "checks/proposal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/quote.h"
+
+void propose(struct proposal *proposal, enum sa_fix_class fix_class, const char *summary, const char *risk)
+{
+    for (proposal->current = 0; proposal->current < proposal->changes.count; proposal->current++) {
+        const struct change *change = &proposal->changes.items[proposal->current];
+        if (change->fix_class == fix_class && strcmp(change->summary, summary) == 0)
+            return;
+    }
+    ARENA_APPEND(proposal->arena, proposal->changes, (struct change){.fix_class = fix_class, .summary = summary, .risk = risk});
+}
+
+void propose_manual(struct proposal *proposal, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (!proposal->manual)
+        proposal->manual = arena_vformat(proposal->arena, format, arguments);
+    va_end(arguments);
+}
+
+static void add_edit(struct proposal *proposal, enum edit_operation operation, const struct field *field,
+                     const char *value)
+{
+    if (proposal->sketch)
+        return;
+    struct edit edit = {operation, field ? field->object : NULL, field ? field_path(field, proposal->arena) : NULL, value};
+    ARENA_APPEND(proposal->arena, proposal->changes.items[proposal->current].edits, edit);
+}
+
+void propose_set(struct proposal *proposal, const struct field *field, const char *value)
+{
+    add_edit(proposal, EDIT_SET, field, value);
+}
+
+void propose_append(struct proposal *proposal, const struct field *list, const char *value)
+{
+    add_edit(proposal, EDIT_APPEND, list, value);
+}
+
+void propose_remove(struct proposal *proposal, const struct field *field)
+{
+    if (field->value)
+        add_edit(proposal, EDIT_REMOVE, field, NULL);
+}
+
+void propose_create(struct proposal *proposal, json_t *object)
+{
+    add_edit(proposal, EDIT_CREATE, NULL, proposal_value(proposal, object));
+}
+
+void propose_remove_volume(struct proposal *proposal, const struct pod *pod, const struct field *volume)
+{
+    propose_remove(proposal, volume);
+    EACH_PATCHABLE_CONTAINER (container, pod)
+        FIELD_EACH (mount, field_get(container->field, "volumeMounts"))
+            if (strcmp(volume_name(mount), volume_name(volume)) == 0)
+                propose_remove(proposal, mount);
+}
+
+const char *proposal_string(struct proposal *proposal, const char *text)
+{
+    struct sa_buffer quoted = {0};
+    quote_add(&quoted, text);
+    return arena_take(proposal->arena, &quoted);
+}
+
+const char *proposal_value(struct proposal *proposal, json_t *value)
+{
+    char *text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
+    if (!text)
+        sa_out_of_memory();
+    const char *kept = arena_copy(proposal->arena, text);
+    free(text);
+    json_decref(value);
+    return kept;
+}
+
+enum sa_fix_class proposal_class(const struct proposal *proposal)
+{
+    enum sa_fix_class fix_class = proposal->manual || !proposal->changes.count ? SA_FIX_MANUAL : SA_FIX_SAFE;
+    for (size_t i = 0; i < proposal->changes.count; i++)
+        if (proposal->changes.items[i].fix_class > fix_class)
+            fix_class = proposal->changes.items[i].fix_class;
+    return fix_class;
+}

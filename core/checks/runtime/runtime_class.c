@@ -1,0 +1,158 @@
+/* The boundary between the pod and the node's kernel. */
+#include <string.h>
+
+#include "analysis/runtime.h"
+#include "checks/checklist.h"
+#include "cluster/coverage.h"
+
+#define RUNTIME_RISK \
+    "a sandbox runtime lacks some system calls and devices, GPUs among them, and file access is slower; " \
+    "this shows as ENOSYS or as FailedCreatePodSandBox events"
+
+static bool uses_the_host(const struct pod *pod)
+{
+    return check_status(&check_privileged, pod) != SA_STATUS_PASS ||
+           check_status(&check_host_namespaces, pod) != SA_STATUS_PASS ||
+           check_status(&check_host_path, pod) != SA_STATUS_PASS;
+}
+
+static bool uses_a_device(const struct pod *pod)
+{
+    EACH_CONTAINER (container, pod) {
+        FIELD_EACH_MEMBER (limit, field_get(container->field, "resources.limits"))
+            if (strchr(limit->key, '/'))
+                return true;
+        if (field_first_item(field_get(container->field, "volumeDevices")))
+            return true;
+    }
+    return field_first_item(field_get(pod->spec, "resourceClaims"));
+}
+
+static void judge_runtime_class(const struct pod *pod, struct verdict *verdict)
+{
+    static const enum sa_status statuses[] = {
+        [MATCH_NO] = SA_STATUS_FAIL, [MATCH_MAYBE] = SA_STATUS_UNKNOWN, [MATCH_YES] = SA_STATUS_PASS};
+    struct runtime runtime = runtime_of(pod);
+    verdict_say(verdict, statuses[runtime.own_kernel], runtime.class_name, "%s", runtime.reason);
+    verdict_cite(verdict, runtime.class ? field_get(runtime.class, "handler") : NULL);
+}
+
+/* Admission refuses a pod whose node selector contradicts its class's. */
+static bool fits(const struct pod *pod, const struct field *class)
+{
+    FIELD_EACH_MEMBER (wanted, field_get(class, "scheduling.nodeSelector")) {
+        const struct field *own = field_key(field_get(pod->spec, "nodeSelector"), wanted->key);
+        if (own->value && !field_is(own, field_text(wanted)))
+            return false;
+    }
+    return true;
+}
+
+/* `misfit` is set to a secure class that the pod cannot use. */
+static const char *secure_class(const struct pod *pod, const char **misfit)
+{
+    struct object_list classes = cluster_all(pod->cluster, KIND_RUNTIME_CLASS);
+    for (size_t i = 0; i < classes.count; i++) {
+        const struct field *class = field_root(pod->reader, classes.items[i]);
+        if (classes.items[i]->unnamed || runtime_has_own_kernel(field_text(field_get(class, "handler"))) != MATCH_YES)
+            continue;
+        if (fits(pod, class))
+            return classes.items[i]->id.name;
+        *misfit = classes.items[i]->id.name;
+    }
+    return NULL;
+}
+
+static void fix_runtime_class(const struct pod *pod, struct proposal *proposal)
+{
+    const char *misfit = NULL;
+    const char *name = secure_class(pod, &misfit);
+    const struct field *host_users = field_get(pod->spec, "hostUsers");
+    const struct field *class_name = field_get(pod->spec, "runtimeClassName");
+    bool in_use = uses_the_host(pod) || uses_a_device(pod) || (field_string(class_name) && runtime_of(pod).class &&
+                                                               field_get(runtime_of(pod).class, "scheduling")->value);
+    enum sa_fix_class fix_class = in_use ? SA_FIX_AGGRESSIVE : SA_FIX_TEST_FIRST;
+    if (field_is(field_get(pod->spec, "os.name"), "windows")) {
+        propose_manual(proposal, "no runtime that sandaudit knows runs Windows pods");
+        return;
+    }
+    if (name) {
+        propose(proposal, fix_class, arena_format(pod->arena, "run under RuntimeClass %s", name), RUNTIME_RISK);
+    } else if (misfit) {
+        propose_manual(proposal, "its nodeSelector contradicts that of RuntimeClass %s; change it, then use the class", misfit);
+        return;
+    } else {
+        name = pod_lookup(pod, KIND_RUNTIME_CLASS, "gvisor") ? "gvisor-runsc" : "gvisor";
+        propose(proposal, fix_class, arena_format(pod->arena, "run under gVisor, through a new RuntimeClass %s", name),
+                coverage_has(pod->cluster, KIND_RUNTIME_CLASS, NULL)
+                    ? "INSTALL runsc ON THE NODES FIRST: pods will not start without it. Also, " RUNTIME_RISK
+                    : "INSTALL runsc ON THE NODES FIRST: pods will not start without it. RuntimeClasses were not "
+                      "read, so look for one before creating it. Also, " RUNTIME_RISK);
+        propose_create(proposal, json_pack("{ss ss s{ss} ss}", "apiVersion", "node.k8s.io/v1", "kind", "RuntimeClass",
+                                           "metadata", "name", name, "handler", "runsc"));
+    }
+    propose_set(proposal, class_name, proposal_string(proposal, name));
+    /* gVisor cannot start a pod in a user namespace, and admission refuses the overhead of another class. */
+    if (field_is_false(host_users))
+        propose_remove(proposal, host_users);
+    propose_remove(proposal, field_get(pod->spec, "overhead"));
+}
+
+const struct check check_runtime_class = {
+    .about = {
+        .id = "runtime-class",
+        .layer = SA_LAYER_RUNTIME,
+        .severity = SA_SEVERITY_CRITICAL,
+        .roles = FOR_SANDBOXES | FOR_AGENTS,
+        .failure = "shares the node's kernel",
+        .passes_when = "The handler of its RuntimeClass gives it a kernel of its own: gVisor, Kata or another microVM. "
+                       "Manifests that leave the class out are judged by its name.",
+        .why = "An ordinary container talks straight to the node's kernel. One kernel bug then gives hostile code the "
+               "node, and every pod and credential on it.",
+        .remedy = "Install gVisor or Kata on some nodes, create a RuntimeClass for it, and set runtimeClassName.",
+    },
+    .judge = judge_runtime_class,
+    .fix = fix_runtime_class,
+};
+
+static void judge_user_namespace(const struct pod *pod, struct verdict *verdict)
+{
+    enum match own_kernel = runtime_of(pod).own_kernel;
+    if (own_kernel == MATCH_YES || (own_kernel == MATCH_MAYBE && check_applies(&check_runtime_class, pod)))
+        return;
+    const struct field *host_users = field_get(pod->spec, "hostUsers");
+    if (field_is_false(host_users))
+        verdict_pass(verdict, host_users, "it has a user namespace of its own");
+    else
+        verdict_fail(verdict, host_users, "its users are the node's users, since hostUsers is not false");
+}
+
+static void fix_user_namespace(const struct pod *pod, struct proposal *proposal)
+{
+    if (proposal->runtime_will_change)
+        return;
+    if (check_status(&check_host_namespaces, pod) != SA_STATUS_PASS || uses_a_device(pod) ||
+        runtime_of(pod).own_kernel == MATCH_MAYBE) {
+        propose_manual(proposal, "its host namespaces, devices or runtime may rule out a user namespace");
+        return;
+    }
+    propose(proposal, uses_the_host(pod) ? SA_FIX_AGGRESSIVE : SA_FIX_TEST_FIRST, "give it a user namespace",
+            "needs Kubernetes 1.33, Linux 6.3 and volumes that support ID mapping, which NFS does not; "
+            "otherwise pods stay in ContainerCreating");
+    propose_set(proposal, field_get(pod->spec, "hostUsers"), "false");
+}
+
+const struct check check_user_namespace = {
+    .about = {
+        .id = "user-namespace",
+        .layer = SA_LAYER_POD,
+        .severity = SA_SEVERITY_LOW,
+        .roles = FOR_ALL_BUT_SPAWNERS,
+        .failure = "shares the node's user ids",
+        .passes_when = "hostUsers is false. It does not apply under a sandbox runtime, since gVisor cannot start such a pod.",
+        .why = "With a user namespace, a process that escapes the container is nobody on the node, even if it was root inside.",
+        .remedy = "Set hostUsers: false, or better, use a sandbox runtime.",
+    },
+    .judge = judge_user_namespace,
+    .fix = fix_user_namespace,
+};

@@ -1,0 +1,58 @@
+#include "checks/verdict.h"
+
+#include <string.h>
+
+static bool same_place(const struct field *left, const struct field *right)
+{
+    for (; left && right; left = left->parent, right = right->parent)
+        if (left->object != right->object || left->position != right->position || !left->key != !right->key ||
+            (left->key && memcmp(left->key, right->key, left->position) != 0))
+            return false;
+    return !left && !right;
+}
+
+void verdict_cite(struct verdict *verdict, const struct field *evidence)
+{
+    if (!evidence || !verdict->last_stands || verdict->evidence_count == VERDICT_EVIDENCE)
+        return;
+    for (size_t i = 0; i < verdict->evidence_count; i++)
+        if (same_place(verdict->evidence[i], evidence))
+            return;
+    verdict->evidence[verdict->evidence_count++] = evidence;
+}
+
+static void add_statement(struct verdict *verdict, const char *statement)
+{
+    for (size_t i = 0; i < verdict->statement_count && i < VERDICT_STATEMENTS; i++)
+        if (strcmp(verdict->statements[i], statement) == 0)
+            return;
+    if (verdict->statement_count < VERDICT_STATEMENTS)
+        verdict->statements[verdict->statement_count] = statement;
+    verdict->statement_count++;
+}
+
+void verdict_say(struct verdict *verdict, enum sa_status status, const struct field *evidence, const char *format, ...)
+{
+    if (status > verdict->status)
+        *verdict = (struct verdict){.arena = verdict->arena, .status = status};
+    verdict->last_stands = status == verdict->status;
+    if (!verdict->last_stands)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    add_statement(verdict, strchr(format, '%') ? arena_vformat(verdict->arena, format, arguments) : format);
+    va_end(arguments);
+    verdict_cite(verdict, evidence);
+}
+
+const char *verdict_message(const struct verdict *verdict)
+{
+    if (verdict->statement_count == 1)
+        return verdict->statements[0];
+    struct sa_buffer message = {0};
+    for (size_t i = 0; i < verdict->statement_count && i < VERDICT_STATEMENTS; i++)
+        sa_buffer_printf(&message, "%s%s", i ? "; " : "", verdict->statements[i]);
+    if (verdict->statement_count > VERDICT_STATEMENTS)
+        sa_buffer_printf(&message, "; and %zu more", verdict->statement_count - VERDICT_STATEMENTS);
+    return arena_take(verdict->arena, &message);
+}

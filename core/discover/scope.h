@@ -1,0 +1,12 @@
+/* Which workloads the user asked about. */
+#ifndef DISCOVER_SCOPE_H
+#define DISCOVER_SCOPE_H
+
+#include "analysis/scene.h"
+#include "sandaudit/audit.h"
+
+bool scope_has_namespace(const struct sa_audit_options *options, const char *ns);
+/* Sets `in_scope` on each workload. */
+void scope_mark(struct scene *scene, const struct sa_audit_options *options);
+
+#endif
