@@ -10,6 +10,7 @@ core_sources += files(
   'lifecycle/volumes.c',
   'network/default_deny.c',
   'network/reach.c',
+  'network/subject.c',
   'pod/confinement.c',
   'pod/host_access.c',
   'pod/image.c',

@@ -56,3 +56,8 @@ const char *verdict_message(const struct verdict *verdict)
         sa_buffer_printf(&message, "; and %zu more", verdict->statement_count - VERDICT_STATEMENTS);
     return arena_take(verdict->arena, &message);
 }
+
+enum sa_status status_of_match(enum match match)
+{
+    return match == MATCH_YES ? SA_STATUS_PASS : match == MATCH_NO ? SA_STATUS_FAIL : SA_STATUS_UNKNOWN;
+}

@@ -2,7 +2,7 @@
 #ifndef CHECKS_VERDICT_H
 #define CHECKS_VERDICT_H
 
-#include "cluster/field.h"
+#include "cluster/selector.h"
 #include "sandaudit/check.h"
 
 enum {
@@ -29,6 +29,8 @@ void verdict_say(struct verdict *verdict, enum sa_status status, const struct fi
 #define verdict_unknown(verdict, ...) verdict_say((verdict), SA_STATUS_UNKNOWN, __VA_ARGS__)
 #define verdict_fail(verdict, ...) verdict_say((verdict), SA_STATUS_FAIL, __VA_ARGS__)
 
+/* For a question to which yes is a pass. */
+enum sa_status status_of_match(enum match match);
 /* More evidence for the last statement. */
 void verdict_cite(struct verdict *verdict, const struct field *evidence);
 const char *verdict_message(const struct verdict *verdict) SA_NEVER_NULL;

@@ -30,10 +30,8 @@ static bool uses_a_device(const struct pod *pod)
 
 static void judge_runtime_class(const struct pod *pod, struct verdict *verdict)
 {
-    static const enum sa_status statuses[] = {
-        [MATCH_NO] = SA_STATUS_FAIL, [MATCH_MAYBE] = SA_STATUS_UNKNOWN, [MATCH_YES] = SA_STATUS_PASS};
     struct runtime runtime = runtime_of(pod);
-    verdict_say(verdict, statuses[runtime.own_kernel], runtime.class_name, "%s", runtime.reason);
+    verdict_say(verdict, status_of_match(runtime.own_kernel), runtime.class_name, "%s", runtime.reason);
     verdict_cite(verdict, runtime.class ? field_get(runtime.class, "handler") : NULL);
 }
 

@@ -1,0 +1,184 @@
+#include "sandaudit/audit.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "audit/draft.h"
+#include "audit/evidence.h"
+#include "audit/score.h"
+#include "discover/discover.h"
+#include "discover/manager.h"
+
+static const char *keep_text(struct draft *draft, const char *text)
+{
+    char *kept = text ? map_get(&draft->texts, text) : NULL;
+    if (text && !kept) {
+        kept = arena_copy(&draft->arena, text);
+        map_put(&draft->texts, kept, kept);
+    }
+    return kept;
+}
+
+static const struct sa_evidence *keep_evidence(struct draft *draft, const struct verdict *verdict)
+{
+    struct sa_evidence *evidence = arena_alloc(&draft->arena, verdict->evidence_count, sizeof *evidence);
+    struct sa_buffer text = {0};
+    for (size_t i = 0; i < verdict->evidence_count; i++) {
+        const struct field *field = verdict->evidence[i];
+        evidence[i].object = field->object;
+        sa_buffer_truncate(&text, 0);
+        field_add_path(field, &text);
+        evidence[i].path = keep_text(draft, sa_buffer_text(&text));
+        if (!field->value)
+            continue;
+        sa_buffer_truncate(&text, 0);
+        evidence_add_value(field, &text);
+        evidence[i].value = keep_text(draft, sa_buffer_text(&text));
+    }
+    sa_buffer_finish(&text);
+    return evidence;
+}
+
+static struct sa_finding keep_finding(struct draft *draft, const struct judgement *judgement, size_t check)
+{
+    const struct verdict *verdict = &judgement->verdicts[check];
+    struct proposal sketch = {.arena = verdict->arena, .sketch = true};
+    if (verdict->status == SA_STATUS_FAIL)
+        judgement_propose(judgement, check, &sketch);
+    return (struct sa_finding){
+        .check = &check_at(check)->about,
+        .status = verdict->status,
+        .fix = proposal_class(&sketch),
+        .message = keep_text(draft, judgement_message(judgement, check)),
+        .evidence = keep_evidence(draft, verdict),
+        .evidence_count = verdict->evidence_count,
+    };
+}
+
+static bool is_graver(const struct sa_finding *finding, const struct sa_finding *than)
+{
+    if (!than)
+        return finding->status > SA_STATUS_PASS;
+    return finding->status != than->status ? finding->status > than->status : finding->check->severity > than->check->severity;
+}
+
+static void keep_findings(struct draft *draft, const struct judgement *judgement, struct sa_workload *kept)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < CHECK_COUNT; i++)
+        count += judgement->verdicts[i].status != SA_STATUS_ABSENT;
+    struct sa_finding *findings = arena_alloc(&draft->arena, count, sizeof *findings);
+    kept->findings = findings;
+    for (size_t i = 0; i < CHECK_COUNT; i++) {
+        if (judgement->verdicts[i].status == SA_STATUS_ABSENT)
+            continue;
+        struct sa_finding *finding = &findings[kept->finding_count++];
+        *finding = keep_finding(draft, judgement, i);
+        if (finding->status > kept->layers[finding->check->layer])
+            kept->layers[finding->check->layer] = finding->status;
+        if (is_graver(finding, kept->worst))
+            kept->worst = finding;
+    }
+}
+
+static const char *short_kind_of(struct draft *draft, const struct sa_object *object, struct arena *scratch)
+{
+    if (object->kind->short_name)
+        return object->kind->short_name;
+    char *name = arena_copy(scratch, object->id.kind);
+    for (char *at = name; *at; at++)
+        *at = (char)(*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
+    return keep_text(draft, name);
+}
+
+static struct sa_workload audit_workload(struct draft *draft, struct scene *scene, struct workload *workload)
+{
+    struct arena scratch = {0};
+    struct reader reader = {.arena = &scratch};
+    const struct judgement *judgement = judge_workload(scene, workload, &reader);
+    struct sa_workload kept = {
+        .object = workload->object,
+        .short_kind = short_kind_of(draft, workload->object, &scratch),
+        .role = workload->role,
+        .confidence = workload->confidence,
+        .role_reason = keep_text(draft, workload->role_reason),
+        .manager = keep_text(draft, manager_of(workload->object, &scratch)),
+        .pods = workload->pods.count,
+        .score = score_of(judgement),
+    };
+    keep_findings(draft, judgement, &kept);
+    draft_add_misreads(draft, &reader);
+    arena_finish(&scratch);
+    return kept;
+}
+
+/* The scene's order within each score, so that no two ever tie. */
+static const struct sa_workload *worst_first(struct draft *draft, const struct sa_workload *workloads, size_t count)
+{
+    struct sa_workload *sorted = arena_alloc(&draft->arena, count, sizeof *sorted);
+    size_t placed = 0;
+    for (int value = SA_NO_SCORE; value <= 100; value++)
+        for (size_t i = 0; i < count; i++)
+            if (workloads[i].score.value == value)
+                sorted[placed++] = workloads[i];
+    return sorted;
+}
+
+struct sa_audit *sa_audit_create(struct sa_cluster *cluster, const struct sa_audit_options *options)
+{
+    struct draft *draft = sa_alloc(1, sizeof *draft);
+    struct sa_audit *audit = &draft->audit;
+    audit->cluster = draft->cluster = cluster;
+    audit->options = *options;
+    struct scene *scene = discover(cluster, options);
+    SA_LIST(struct sa_workload) workloads = {0};
+    for (size_t i = 0; i < scene->workloads.count; i++) {
+        struct workload *workload = scene->workloads.items[i];
+        if (workload->in_scope && workload->role)
+            SA_APPEND(workloads, audit_workload(draft, scene, workload));
+        else if (workload->in_scope)
+            audit->ordinary_count++;
+    }
+    audit->workloads = worst_first(draft, workloads.items, workloads.count);
+    audit->workload_count = workloads.count;
+    free(workloads.items);
+    draft_add_rows(draft);
+    draft_add_remarks(draft, scene);
+    scene_destroy(scene);
+    map_finish(&draft->texts);
+    map_finish(&draft->problems_seen);
+    return audit;
+}
+
+void sa_audit_destroy(struct sa_audit *audit)
+{
+    struct draft *draft = (struct draft *)audit;
+    if (!draft)
+        return;
+    sa_cluster_destroy(draft->cluster);
+    arena_finish(&draft->arena);
+    free(draft);
+}
+
+size_t sa_audit_count_grade(const struct sa_audit *audit, char grade)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < audit->workload_count; i++)
+        count += audit->workloads[i].score.grade == grade;
+    return count;
+}
+
+bool sa_workload_is_named(const struct sa_workload *workload, const char *kind_and_name)
+{
+    const struct sa_object *object = workload->object;
+    const char *slash = strchr(kind_and_name, '/');
+    if (!slash || strcmp(slash + 1, object->id.name) != 0)
+        return false;
+    size_t length = strcspn(kind_and_name, "./");
+    const char *spellings[] = {workload->short_kind, object->id.kind, object->kind->resource};
+    for (size_t i = 0; i < SA_COUNT(spellings); i++)
+        if (length && strlen(spellings[i]) == length && strncasecmp(kind_and_name, spellings[i], length) == 0)
+            return true;
+    return false;
+}

@@ -1,0 +1,63 @@
+#include "audit/evidence.h"
+
+#include <stdlib.h>
+
+#include "analysis/credential.h"
+#include "base/quote.h"
+
+enum {
+    LONGEST_VALUE = 160
+};
+
+static void add_scalar(const json_t *value, struct sa_buffer *out)
+{
+    if (json_is_string(value))
+        quote_add(out, json_string_value(value));
+    else if (json_is_integer(value))
+        sa_buffer_printf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    else if (json_is_real(value))
+        sa_buffer_printf(out, "%.15g", json_real_value(value));
+    else
+        sa_buffer_add(out, json_is_true(value) ? "true" : json_is_false(value) ? "false" : "null");
+}
+
+static void add_value(json_t *value, const char *own_key, size_t end, struct sa_buffer *out)
+{
+    if (!json_is_object(value) && !json_is_array(value)) {
+        add_scalar(value, out);
+        return;
+    }
+    sa_buffer_add(out, json_is_array(value) ? "[" : "{");
+    void *member = json_object_iter(value);
+    for (size_t i = 0; (member || i < json_array_size(value)) && out->length <= end; i++) {
+        const char *key = json_object_iter_key(member);
+        sa_buffer_add(out, i ? ", " : "");
+        if (key) {
+            quote_add(out, key);
+            sa_buffer_add(out, ": ");
+        }
+        if (credential_is_at(value, own_key, key, i))
+            quote_add(out, SA_MASK);
+        else
+            add_value(key ? json_object_iter_value(member) : json_array_get(value, i), key, end, out);
+        member = json_object_iter_next(value, member);
+    }
+    sa_buffer_add(out, json_is_array(value) ? "]" : "}");
+}
+
+void evidence_add_value(const struct field *field, struct sa_buffer *out)
+{
+    size_t end = out->length + LONGEST_VALUE;
+    char *key = field->key ? sa_copy_bytes(field->key, field->position) : NULL;
+    if (credential_is_field(field))
+        quote_add(out, SA_MASK);
+    else
+        add_value(field->value, key, end, out);
+    free(key);
+    if (out->length <= end)
+        return;
+    while (((unsigned char)out->data[end] & 0xC0) == 0x80)
+        end--;
+    sa_buffer_truncate(out, end);
+    sa_buffer_add(out, "...");
+}

@@ -1,0 +1,10 @@
+/* A field's value as a finding shows it. */
+#ifndef AUDIT_EVIDENCE_H
+#define AUDIT_EVIDENCE_H
+
+#include "cluster/field.h"
+
+/* As JSON, masked, and cut off with an ellipsis past a line or two. */
+void evidence_add_value(const struct field *field, struct sa_buffer *out);
+
+#endif

@@ -1,0 +1,151 @@
+#include "sandaudit/inventory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/network/policy.h"
+#include "discover/scope.h"
+
+struct stock {
+    struct sa_inventory inventory; /* first, so that an inventory leads back to its stock */
+    struct arena arena;
+    struct map namespaces;
+    SA_LIST(struct sa_pod_entry) pods;
+    SA_LIST(struct sa_policy_entry) policies;
+};
+
+static struct sa_namespace_entry *namespace_entry(struct stock *stock, const char *name)
+{
+    struct sa_namespace_entry *entry = map_get(&stock->namespaces, name);
+    if (!entry) {
+        entry = ARENA_NEW(&stock->arena, struct sa_namespace_entry);
+        entry->name = name;
+        map_put(&stock->namespaces, name, entry);
+    }
+    return entry;
+}
+
+static int compare_namespaces(const void *left, const void *right)
+{
+    return strcmp(((const struct sa_namespace_entry *)left)->name, ((const struct sa_namespace_entry *)right)->name);
+}
+
+static void find_namespaces(struct stock *stock, const struct sa_audit *audit)
+{
+    for (enum kind_id kind = 0; kind < KIND_COUNT; kind++) {
+        struct object_list objects = cluster_all(audit->cluster, kind);
+        for (size_t i = 0; i < objects.count; i++) {
+            const struct sa_object *object = objects.items[i];
+            const char *name = kind == KIND_NAMESPACE ? object->id.name : object->id.ns;
+            if (!*name || !scope_has_namespace(&audit->options, name))
+                continue;
+            struct sa_namespace_entry *entry = namespace_entry(stock, name);
+            if (kind == KIND_NAMESPACE) {
+                entry->object = object;
+                entry->pod_security = object_label(object, "pod-security.kubernetes.io/enforce");
+            }
+        }
+    }
+    for (size_t i = 0; i < audit->workload_count; i++) {
+        struct sa_namespace_entry *entry = namespace_entry(stock, audit->workloads[i].object->id.ns);
+        entry->worst = entry->workloads++ ? entry->worst : &audit->workloads[i];
+    }
+}
+
+/* By skimming, since most pods never need a tree. */
+static const char *runtime_class_of(const struct sa_object *pod, struct arena *arena)
+{
+    struct sa_buffer name = {0};
+    span_add_string(span_member(document_text(pod->spec), "runtimeClassName"), &name);
+    const char *kept = name.length ? arena_copy(arena, name.data) : NULL;
+    sa_buffer_finish(&name);
+    return kept;
+}
+
+static void add_pods(struct stock *stock, const struct sa_audit *audit, const struct scene *scene)
+{
+    struct map judged = {0};
+    for (size_t i = 0; i < audit->workload_count; i++)
+        map_put_bytes(&judged, (const char *)&audit->workloads[i].object, sizeof(void *), (void *)&audit->workloads[i]);
+    struct object_list pods = cluster_all(audit->cluster, KIND_POD);
+    for (size_t i = 0; i < pods.count; i++) {
+        const struct sa_object *pod = pods.items[i];
+        const struct workload *workload = scene_workload_of(scene, pod);
+        if (!workload->in_scope)
+            continue;
+        struct sa_pod_entry entry = {
+            .object = pod,
+            .owner = workload->object,
+            .workload = map_get_bytes(&judged, (const char *)&workload->object, sizeof(void *)),
+            .phase = pod->phase,
+            .node = pod->node_name,
+            .runtime_class = runtime_class_of(pod, &stock->arena),
+        };
+        ARENA_APPEND(&stock->arena, stock->pods, entry);
+        namespace_entry(stock, pod->id.ns)->pods++;
+    }
+    map_finish(&judged);
+}
+
+static const char *describe_rules(const struct policy *policy, enum direction direction, struct arena *arena)
+{
+    size_t count = policy->directions[direction].rules.count;
+    if (policy->doubt)
+        return "not evaluated";
+    if (!policy->directions[direction].isolates)
+        return "not isolated";
+    return count ? arena_format(arena, "%zu rule%s", count, count == 1 ? "" : "s") : "deny all";
+}
+
+static size_t add_policies(struct stock *stock, struct scene *scene, const char *ns)
+{
+    const struct policy_list *list = policies_in(scene, ns);
+    size_t before = stock->policies.count;
+    for (size_t i = 0; i < list->policies.count; i++) {
+        const struct policy *policy = list->policies.items[i];
+        if (strcmp(policy->origin->object->id.ns, ns) != 0)
+            continue;
+        struct sa_buffer selects = {0};
+        selector_describe(&policy->subject, &selects);
+        if (!selects.length)
+            sa_buffer_add(&selects, policy->doubt ? "not evaluated" : "all pods");
+        struct sa_policy_entry entry = {policy->origin->object, arena_take(&stock->arena, &selects),
+                                        describe_rules(policy, INGRESS, &stock->arena),
+                                        describe_rules(policy, EGRESS, &stock->arena)};
+        ARENA_APPEND(&stock->arena, stock->policies, entry);
+    }
+    return stock->policies.count - before;
+}
+
+struct sa_inventory *sa_inventory_create(const struct sa_audit *audit)
+{
+    struct stock *stock = sa_alloc(1, sizeof *stock);
+    struct scene *scene = scene_create(audit->cluster, audit->options.profile);
+    scope_mark(scene, &audit->options);
+    find_namespaces(stock, audit);
+    add_pods(stock, audit, scene);
+
+    size_t count = stock->namespaces.entries.count;
+    struct sa_namespace_entry *namespaces = arena_alloc(&stock->arena, count, sizeof *namespaces);
+    for (size_t i = 0; i < count; i++)
+        namespaces[i] = *(const struct sa_namespace_entry *)stock->namespaces.entries.items[i].value;
+    qsort(namespaces, count, sizeof *namespaces, compare_namespaces);
+    add_policies(stock, scene, "");
+    for (size_t i = 0; i < count; i++)
+        namespaces[i].policies = add_policies(stock, scene, namespaces[i].name);
+
+    stock->inventory = (struct sa_inventory){namespaces,        count, stock->pods.items, stock->pods.count,
+                                             stock->policies.items, stock->policies.count};
+    map_finish(&stock->namespaces);
+    scene_destroy(scene);
+    return &stock->inventory;
+}
+
+void sa_inventory_destroy(struct sa_inventory *inventory)
+{
+    struct stock *stock = (struct stock *)inventory;
+    if (!stock)
+        return;
+    arena_finish(&stock->arena);
+    free(stock);
+}

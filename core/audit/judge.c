@@ -1,0 +1,102 @@
+#include "audit/judge.h"
+
+#include <string.h>
+
+static void say_misread(struct verdict *verdict, const struct misread *misread)
+{
+    verdict_unknown(verdict, misread->field, "%s must be %s", field_path(misread->field, verdict->arena), misread->expected);
+}
+
+/* `view_misread` is a fault in the pod's outline, such as a list of containers that is none. */
+static struct verdict judge_check(const struct check *check, const struct pod *pod, const struct misread *view_misread)
+{
+    struct verdict verdict = {.arena = pod->arena};
+    if (!check_applies(check, pod))
+        return verdict;
+    if (!pod->workload->kind) {
+        verdict_unknown(&verdict, pod->root, "a %s shows no pod; add its pods to the input", pod->root->object->id.kind);
+        return verdict;
+    }
+    size_t misreads = pod->reader->misreads.count;
+    if (pod->containers.count)
+        check->judge(pod, &verdict);
+    else if (!view_misread)
+        verdict_unknown(&verdict, field_get(pod->spec, "containers"), "it shows no containers; if it is a patch, render it first");
+    if (pod->reader->misreads.count > misreads)
+        say_misread(&verdict, &pod->reader->misreads.items[misreads]);
+    if (view_misread && (verdict.status != SA_STATUS_ABSENT || !pod->containers.count))
+        say_misread(&verdict, view_misread);
+    return verdict;
+}
+
+static const struct pod *judge_object(struct scene *scene, struct workload *workload, const struct sa_object *object,
+                                      struct reader *reader, struct verdict *verdicts)
+{
+    size_t misreads = reader->misreads.count;
+    const struct pod *pod = pod_view(scene, workload, object, reader);
+    struct misread first = reader->misreads.count > misreads ? reader->misreads.items[misreads] : (struct misread){0};
+    for (size_t i = 0; i < CHECK_COUNT; i++)
+        verdicts[i] = judge_check(check_at(i), pod, first.field ? &first : NULL);
+    return pod;
+}
+
+/* Replicas share their documents, so this is all that can make two of them differ to a check. */
+static bool is_new_variant(const struct sa_object *pod, struct map *seen, struct arena *arena)
+{
+    if (strstr(document_text(pod->head).start, APPARMOR_ANNOTATION))
+        return true;
+    const char *key = arena_format(arena, "%p %p %d %s", (void *)pod->spec, (void *)pod->labels, pod->uid != NULL,
+                                   pod->owner.name ? pod->owner.name : "");
+    if (map_get(seen, key))
+        return false;
+    map_put(seen, key, seen);
+    return true;
+}
+
+const struct judgement *judge_workload(struct scene *scene, struct workload *workload, struct reader *reader)
+{
+    struct judgement *judgement = ARENA_NEW(reader->arena, struct judgement);
+    judgement->template = judge_object(scene, workload, workload->object, reader, judgement->verdicts);
+    for (size_t i = 0; i < CHECK_COUNT; i++)
+        judgement->template_statuses[i] = judgement->verdicts[i].status;
+    struct map seen = {0};
+    for (size_t p = 0; p < workload->pods.count; p++) {
+        const struct sa_object *object = workload->pods.items[p];
+        if (object == workload->object || !is_new_variant(object, &seen, reader->arena))
+            continue;
+        struct verdict verdicts[CHECK_COUNT];
+        judge_object(scene, workload, object, reader, verdicts);
+        for (size_t i = 0; i < CHECK_COUNT; i++) {
+            if (verdicts[i].status > judgement->verdicts[i].status) {
+                judgement->verdicts[i] = verdicts[i];
+                judgement->worse_pods[i] = object;
+            }
+        }
+    }
+    map_finish(&seen);
+    return judgement;
+}
+
+const char *judgement_message(const struct judgement *judgement, size_t check)
+{
+    const char *message = verdict_message(&judgement->verdicts[check]);
+    const struct sa_object *pod = judgement->worse_pods[check];
+    return pod ? arena_format(judgement->template->arena, "running pod %s: %s", pod->id.name, message) : message;
+}
+
+void judgement_propose(const struct judgement *judgement, size_t check, struct proposal *proposal)
+{
+    const struct pod *pod = judgement->template;
+    const struct sa_object *object = pod->workload->object;
+    size_t misreads = pod->reader->misreads.count;
+    if (judgement->template_statuses[check] == SA_STATUS_PASS || judgement->template_statuses[check] == SA_STATUS_ABSENT)
+        propose_manual(proposal, "the template is right, but a running pod is not; replace the pod, or change what alters it");
+    else if (object->owner.name && workload_kind_templates(kind_find(object->owner.api_version, object->owner.kind), object->kind))
+        propose_manual(proposal, "that belongs on %s %s, which was not seen; add it to the input", object->owner.kind, object->owner.name);
+    else if (check_at(check)->fix)
+        check_at(check)->fix(pod, proposal);
+    if (pod->reader->misreads.count > misreads) {
+        proposal->changes.count = 0;
+        proposal->manual = "mend the fields that cannot be read first";
+    }
+}

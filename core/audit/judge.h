@@ -1,0 +1,21 @@
+/* Running the checklist over one workload. */
+#ifndef AUDIT_JUDGE_H
+#define AUDIT_JUDGE_H
+
+#include "checks/checklist.h"
+
+struct judgement {
+    const struct pod *template;
+    struct verdict verdicts[CHECK_COUNT];
+    /* The running pod whose verdict is worse than the template's, if any. */
+    const struct sa_object *worse_pods[CHECK_COUNT];
+    enum sa_status template_statuses[CHECK_COUNT];
+};
+
+/* Judges the template and the running pods, and the worse verdict stands. It lives in the reader's arena. */
+const struct judgement *judge_workload(struct scene *scene, struct workload *workload, struct reader *reader) SA_NEVER_NULL;
+const char *judgement_message(const struct judgement *judgement, size_t check) SA_NEVER_NULL;
+/* Fills in what would mend a check that fails. */
+void judgement_propose(const struct judgement *judgement, size_t check, struct proposal *proposal);
+
+#endif

@@ -1,0 +1,83 @@
+/* An audit's problems and notes. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "audit/draft.h"
+#include "cluster/coverage.h"
+
+void draft_add_misreads(struct draft *draft, const struct reader *reader)
+{
+    for (size_t i = 0; i < reader->misreads.count; i++) {
+        const struct field *field = reader->misreads.items[i].field;
+        const struct sa_identity *id = &field->object->id;
+        const char *path = field_path(field, reader->arena);
+        const char *message = arena_format(reader->arena, "%s %s%s%s: %s must be %s", id->kind, id->ns, *id->ns ? "/" : "",
+                                           id->name, path, reader->misreads.items[i].expected);
+        const char *key = arena_format(reader->arena, "%p %s", (const void *)field->object, path);
+        if (map_get(&draft->problems_seen, key))
+            continue;
+        map_put(&draft->problems_seen, arena_copy(&draft->arena, key), draft);
+        struct sa_problem problem = {id->file, sa_object_line(field->object, path), arena_copy(&draft->arena, message)};
+        ARENA_APPEND(&draft->arena, draft->problems, problem);
+    }
+}
+
+static int compare_problems(const void *left_place, const void *right_place)
+{
+    const struct sa_problem *left = left_place;
+    const struct sa_problem *right = right_place;
+    int order = strcmp(left->file ? left->file : "", right->file ? right->file : "");
+    order = order ? order : (left->line > right->line) - (left->line < right->line);
+    return order ? order : strcmp(left->message, right->message);
+}
+
+static void add_note(struct draft *draft, const char *note)
+{
+    ARENA_APPEND(&draft->arena, draft->notes, arena_copy(&draft->arena, note));
+}
+
+static void note_live_gaps(struct draft *draft)
+{
+    struct sa_buffer kinds = {0};
+    size_t count = 0;
+    const struct sa_coverage *coverage = sa_cluster_coverage(draft->cluster, &count);
+    for (size_t i = 0; i < count; i++)
+        if (coverage[i].state != SA_COVERAGE_COMPLETE)
+            sa_buffer_printf(&kinds, "%s%s%s", kinds.length ? ", " : "", coverage[i].kind,
+                             coverage[i].state == SA_COVERAGE_PARTIAL ? " (in part)" : "");
+    if (kinds.length)
+        add_note(draft, arena_format(&draft->arena,
+                                     "not read: %s. What rests on them is unknown. `sandaudit rbac` prints the rights that "
+                                     "a full audit needs, and coverage in -o json gives the cause for each",
+                                     kinds.data));
+    sa_buffer_finish(&kinds);
+}
+
+void draft_add_remarks(struct draft *draft, const struct scene *scene)
+{
+    const struct sa_cluster *cluster = draft->cluster;
+    draft_add_misreads(draft, &scene->reader);
+    for (size_t i = 0; i < cluster->problems.count; i++)
+        ARENA_APPEND(&draft->arena, draft->problems, cluster->problems.items[i]);
+    if (draft->problems.count)
+        qsort(draft->problems.items, draft->problems.count, sizeof *draft->problems.items, compare_problems);
+
+    for (size_t i = 0; i < cluster->notes.count; i++)
+        add_note(draft, cluster->notes.items[i]);
+    for (size_t i = 0; i < scene->notes.count; i++)
+        add_note(draft, scene->notes.items[i]);
+    const char *command = cluster->input == SA_INPUT_DUMP ? coverage_dump_command(cluster, &draft->arena) : NULL;
+    if (command)
+        add_note(draft, arena_format(&draft->arena, "the dump is incomplete; to complete it, add the output of: %s", command));
+    if (cluster->input == SA_INPUT_LIVE)
+        note_live_gaps(draft);
+    if (draft->audit.workload_count)
+        add_note(draft, "RBAC and admission are not checked, and are no part of the score");
+    else
+        add_note(draft, "no agent workload was found; label one with sandaudit/role, or use --assume sandbox");
+
+    draft->audit.problems = draft->problems.items;
+    draft->audit.problem_count = draft->problems.count;
+    draft->audit.notes = draft->notes.items;
+    draft->audit.note_count = draft->notes.count;
+}

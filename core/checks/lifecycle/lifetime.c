@@ -1,0 +1,245 @@
+/* Whether a sandbox ends, and stays ended. */
+#include "checks/lifecycle/lifetime.h"
+
+#include <string.h>
+
+const struct field *deadline_of(const struct pod *pod, int64_t *seconds)
+{
+    const struct field *holders[] = {pod->job, pod->spec};
+    const struct field *earliest = NULL;
+    for (size_t i = 0; i < SA_COUNT(holders); i++) {
+        const struct field *deadline = holders[i] ? field_get(holders[i], "activeDeadlineSeconds") : NULL;
+        int64_t value = 0;
+        if (!deadline || !field_integer(deadline, &value))
+            continue;
+        if (value < 0)
+            field_misread(deadline, "a number of seconds");
+        if (!earliest || value < *seconds) {
+            earliest = deadline;
+            *seconds = value;
+        }
+    }
+    return earliest;
+}
+
+static bool controller_is_missing(const struct pod *pod)
+{
+    return pod_controller_kind(pod) != pod->workload->kind && pod->workload->object->kind->id == KIND_POD;
+}
+
+static void say_controller_missing(const struct pod *pod, struct verdict *verdict)
+{
+    const struct owner *owner = &pod->workload->object->owner;
+    verdict_unknown(verdict, pod->root, "that is set on %s %s, which was not seen; add it to the input", owner->kind, owner->name);
+}
+
+static const struct field *expiry_at(const struct field *root, const char *path)
+{
+    const struct field *expiry = field_get(root, path);
+    const char *text = field_text(expiry);
+    if (*text && (strspn(text, "0123456789-") != strlen("2000-01-01") || text[strlen("2000-01-01")] != 'T'))
+        field_misread(expiry, "a time such as 2030-01-01T00:00:00Z");
+    return expiry;
+}
+
+/* A Sandbox's own end, else that of the claim that owns it. NULL if that claim is not here. */
+static const struct field *expiry_of(const struct pod *pod)
+{
+    const struct sa_object *object = pod->workload->object;
+    const struct field *own = expiry_at(field_root(pod->reader, object), pod->workload->kind->expiry_path);
+    if (field_string(own) || !sa_text_equal(object->owner.kind, "SandboxClaim"))
+        return own;
+    const struct sa_object *claim = cluster_owner(pod->cluster, object);
+    return claim ? expiry_at(field_root(pod->reader, claim), "spec.lifecycle.shutdownTime") : NULL;
+}
+
+static void judge_disposable_sandbox(const struct pod *pod, struct verdict *verdict)
+{
+    const struct owner *owner = &pod->workload->object->owner;
+    if (sa_text_equal(owner->kind, "SandboxClaim") || sa_text_equal(owner->kind, "SandboxWarmPool"))
+        verdict_pass(verdict, pod->root, "it is claimed once");
+    else if (controller_is_missing(pod))
+        say_controller_missing(pod, verdict);
+    else if (field_string(expiry_of(pod)))
+        verdict_pass(verdict, expiry_of(pod), "it expires");
+    else
+        verdict_fail(verdict, expiry_of(pod), "it never expires, so it may serve task after task");
+}
+
+static void judge_disposable(const struct pod *pod, struct verdict *verdict)
+{
+    const struct workload_kind *kind = pod_controller_kind(pod);
+    const struct field *restart = field_get(pod->spec, "restartPolicy");
+    switch (kind->lifetime) {
+    case LIFETIME_POD:
+        if (field_is(restart, "Never"))
+            verdict_pass(verdict, restart, "the pod runs once");
+        else
+            verdict_fail(verdict, restart, "the pod is restarted, with its volumes as they were");
+        break;
+    case LIFETIME_SERVICE:
+        verdict_fail(verdict, pod->root, "a %s keeps its pods for task after task", kind_get(kind->id)->name);
+        break;
+    case LIFETIME_JOB:
+        verdict_pass(verdict, pod->root, "each Job has pods of its own");
+        break;
+    case LIFETIME_SANDBOX:
+        judge_disposable_sandbox(pod, verdict);
+        break;
+    case LIFETIME_CLAIMED:
+        verdict_pass(verdict, pod->root, "each of its sandboxes is claimed once");
+        break;
+    }
+}
+
+const struct check check_disposable = {
+    .about = {
+        .id = "disposable",
+        .layer = SA_LAYER_LIFECYCLE,
+        .severity = SA_SEVERITY_HIGH,
+        .roles = FOR_SANDBOXES,
+        .failure = "outlives its task",
+        .passes_when = "One pod serves one task: a Job, a CronJob, a Pod that is never restarted, or a sandbox resource "
+                       "that expires or is claimed once.",
+        .why = "Code that one prompt planted is still running when the next user's task arrives.",
+        .remedy = "Start a Job, or claim a sandbox, for each task.",
+    },
+    .judge = judge_disposable,
+};
+
+static void judge_deadline(const struct pod *pod, struct verdict *verdict)
+{
+    const struct workload_kind *kind = pod_controller_kind(pod);
+    const struct field *own = field_get(pod->job ? pod->job : pod->spec, "activeDeadlineSeconds");
+    int64_t seconds = 0;
+    const struct field *deadline = deadline_of(pod, &seconds);
+    if (kind->lifetime == LIFETIME_SERVICE)
+        verdict_fail(verdict, own, "a %s's pods cannot have a deadline", kind_get(kind->id)->name);
+    else if (deadline)
+        verdict_pass(verdict, deadline, "it is ended after %lld seconds", (long long)seconds);
+    else if (controller_is_missing(pod))
+        say_controller_missing(pod, verdict);
+    else if (kind->lifetime == LIFETIME_CLAIMED)
+        verdict_fail(verdict, own, "the template sets no deadline, and a claim need not");
+    else if (kind->lifetime != LIFETIME_SANDBOX)
+        verdict_fail(verdict, own, "nothing ends it");
+    else if (!expiry_of(pod))
+        say_controller_missing(pod, verdict);
+    else if (field_string(expiry_of(pod)))
+        verdict_pass(verdict, expiry_of(pod), "it is ended at %s", field_text(expiry_of(pod)));
+    else
+        verdict_fail(verdict, expiry_of(pod), "nothing ends it");
+}
+
+static void fix_deadline(const struct pod *pod, struct proposal *proposal)
+{
+    enum lifetime lifetime = pod_controller_kind(pod)->lifetime;
+    if (lifetime != LIFETIME_JOB && lifetime != LIFETIME_POD)
+        return;
+    propose(proposal, SA_FIX_TEST_FIRST, "end it after an hour", "the time is a guess: a longer task fails with DeadlineExceeded");
+    propose_set(proposal, field_get(pod->job ? pod->job : pod->spec, "activeDeadlineSeconds"), "3600");
+}
+
+const struct check check_deadline = {
+    .about = {
+        .id = "deadline",
+        .layer = SA_LAYER_LIFECYCLE,
+        .severity = SA_SEVERITY_MEDIUM,
+        .roles = FOR_SANDBOXES,
+        .failure = "can run for ever",
+        .passes_when = "The control plane ends it, by activeDeadlineSeconds or by the resource's own expiry.",
+        .why = "A timeout in the agent is lost when the agent restarts, and hostile code does not stop when asked.",
+        .remedy = "Set activeDeadlineSeconds on the Job or pod, or shutdownTime on a Sandbox.",
+    },
+    .judge = judge_deadline,
+    .fix = fix_deadline,
+};
+
+static void judge_cleanup(const struct pod *pod, struct verdict *verdict)
+{
+    const struct sa_object *object = pod->workload->object;
+    int64_t seconds = 0;
+    if (!pod->job) {
+        say_controller_missing(pod, verdict);
+        return;
+    }
+    const struct field *ttl = field_get(pod->job, "ttlSecondsAfterFinished");
+    if (field_integer(ttl, &seconds))
+        verdict_pass(verdict, ttl, "it is deleted %lld seconds after it ends", (long long)seconds);
+    else if (pod_controller_kind(pod)->id == KIND_CRON_JOB)
+        verdict_pass(verdict, field_root(pod->reader, object), "its CronJob prunes it");
+    else
+        verdict_fail(verdict, ttl, "it stays after it ends");
+    if (seconds < 0)
+        field_misread(ttl, "a number of seconds");
+}
+
+static void fix_cleanup(const struct pod *pod, struct proposal *proposal)
+{
+    if (!pod->job)
+        return;
+    propose(proposal, SA_FIX_SAFE, "delete it an hour after it ends", NULL);
+    propose_set(proposal, field_get(pod->job, "ttlSecondsAfterFinished"), "3600");
+}
+
+const struct check check_cleanup = {
+    .about = {
+        .id = "cleanup",
+        .layer = SA_LAYER_LIFECYCLE,
+        .severity = SA_SEVERITY_LOW,
+        .roles = FOR_SANDBOXES,
+        .failure = "is never cleaned up",
+        .passes_when = "The Job sets ttlSecondsAfterFinished, or a CronJob prunes it.",
+        .why = "Finished Jobs keep the code and its output readable, and pile up in etcd.",
+        .remedy = "Set ttlSecondsAfterFinished to just long enough to collect the logs.",
+    },
+    .jobs_only = true,
+    .judge = judge_cleanup,
+    .fix = fix_cleanup,
+};
+
+static bool is_zero(const struct field *field)
+{
+    int64_t value = 0;
+    return field_integer(field, &value) && value == 0;
+}
+
+static void judge_no_retry(const struct pod *pod, struct verdict *verdict)
+{
+    const struct field *restart = field_get(pod->spec, "restartPolicy");
+    if (!field_is(restart, "Never"))
+        verdict_fail(verdict, restart, "its containers restart in place");
+    if (!pod->job)
+        say_controller_missing(pod, verdict);
+    else if (is_zero(field_get(pod->job, "backoffLimit")))
+        verdict_pass(verdict, field_get(pod->job, "backoffLimit"), "a failed task is not run again");
+    else
+        verdict_fail(verdict, field_get(pod->job, "backoffLimit"), "a failed task is run again");
+}
+
+static void fix_no_retry(const struct pod *pod, struct proposal *proposal)
+{
+    if (!pod->job)
+        return;
+    propose(proposal, SA_FIX_SAFE, "do not run a failed task again", NULL);
+    if (!is_zero(field_get(pod->job, "backoffLimit")))
+        propose_set(proposal, field_get(pod->job, "backoffLimit"), "0");
+    if (!field_is(field_get(pod->spec, "restartPolicy"), "Never"))
+        propose_set(proposal, field_get(pod->spec, "restartPolicy"), "\"Never\"");
+}
+
+const struct check check_no_retry = {
+    .about = {
+        .id = "no-retry",
+        .layer = SA_LAYER_LIFECYCLE,
+        .severity = SA_SEVERITY_LOW,
+        .roles = FOR_SANDBOXES,
+        .failure = "runs failed code again",
+        .passes_when = "The Job has backoffLimit: 0, and its pod restartPolicy: Never.",
+        .why = "By default a Job tries seven times, which gives an unreliable exploit seven chances.",
+        .remedy = "Set backoffLimit: 0 and restartPolicy: Never.",
+    },
+    .jobs_only = true,
+    .judge = judge_no_retry,
+    .fix = fix_no_retry,
+};

@@ -1,0 +1,10 @@
+/* What the lifecycle checks share. */
+#ifndef CHECKS_LIFECYCLE_LIFETIME_H
+#define CHECKS_LIFECYCLE_LIFETIME_H
+
+#include "checks/checklist.h"
+
+/* The earlier of the pod's and its Job's activeDeadlineSeconds; NULL when neither is set. */
+const struct field *deadline_of(const struct pod *pod, int64_t *seconds);
+
+#endif

@@ -1,0 +1,138 @@
+#include "checks/network/default_deny.h"
+
+#include <string.h>
+
+#include "analysis/network/exposure.h"
+#include "analysis/network/plugin.h"
+#include "checks/checklist.h"
+#include "checks/network/subject.h"
+#include "cluster/coverage.h"
+
+#define DNS_EGRESS \
+    "[{\"to\":[{\"namespaceSelector\":{\"matchLabels\":{\"kubernetes.io/metadata.name\":\"kube-system\"}}," \
+    "\"podSelector\":{\"matchLabels\":{\"k8s-app\":\"kube-dns\"}}}]," \
+    "\"ports\":[{\"protocol\":\"UDP\",\"port\":53},{\"protocol\":\"TCP\",\"port\":53}]}]"
+
+static bool is_sealed(const struct pod *pod)
+{
+    return pod->scene->profile == SA_PROFILE_STRICT && pod->workload->role == SA_ROLE_SANDBOX;
+}
+
+static bool can_add_policy(const struct pod *pod, enum direction direction, struct proposal *proposal)
+{
+    const struct exposure *exposure = exposure_of(pod, direction);
+    if (field_is_true(field_get(pod->spec, "hostNetwork")))
+        propose_manual(proposal, "take it off the node's network first, then run this again");
+    else if (enforcement_of(pod->scene)->enforced == MATCH_NO)
+        propose_manual(proposal, "make the network plugin enforce policy first");
+    else if (exposure->doubt)
+        propose_manual(proposal, "%s", exposure->doubt);
+    else if (exposure->reach.isolator)
+        propose_manual(proposal, "policies add up, so a new one closes nothing; narrow the rule that the finding names");
+    return !proposal->manual;
+}
+
+/* Takes over `rules`, which may be NULL. */
+static void create_policy(const struct pod *pod, enum direction direction, json_t *rules, struct proposal *proposal)
+{
+    struct subject subject = subject_of(pod, proposal);
+    const char *name = arena_format(pod->arena, "%s-%s", subject.name, direction_name(direction));
+    for (unsigned number = 2; pod_lookup(pod, KIND_NETWORK_POLICY, name); number++)
+        name = arena_format(pod->arena, "%s-%s-%u", subject.name, direction_name(direction), number);
+    json_t *spec = json_pack("{s{so} s[s] so*}", "podSelector", "matchLabels", subject.labels, "policyTypes",
+                             direction == EGRESS ? "Egress" : "Ingress", direction_name(direction), rules);
+    propose_create(proposal, json_pack("{ss ss s{ss ss} so}", "apiVersion", "networking.k8s.io/v1", "kind", "NetworkPolicy",
+                                       "metadata", "name", name, "namespace", pod->ns, "spec", spec));
+}
+
+static bool has_default_template_policy(const struct pod *pod)
+{
+    const struct policy *isolator = exposure_of(pod, EGRESS)->reach.isolator;
+    return isolator && isolator->generated && isolator->origin->object == pod->root->object && !isolator->origin->value;
+}
+
+void fix_egress(const struct pod *pod, struct proposal *proposal)
+{
+    const char *summary = is_sealed(pod) ? "deny all egress" : "deny all egress but cluster DNS";
+    const char *risk = is_sealed(pod) ? "every connection and lookup times out"
+                                      : "every other connection times out, so add a rule for each thing that it needs; "
+                                        "so do lookups, unless DNS is k8s-app=kube-dns in kube-system";
+    if (has_default_template_policy(pod)) {
+        propose(proposal, SA_FIX_AGGRESSIVE, summary, risk);
+        propose_set(proposal, field_get(pod->root, "spec.networkPolicy"),
+                    arena_format(pod->arena, "{\"ingress\":%s,\"egress\":%s}", sandbox_template_default_ingress,
+                                 is_sealed(pod) ? "[]" : DNS_EGRESS));
+        return;
+    }
+    if (!can_add_policy(pod, EGRESS, proposal))
+        return;
+    /* An agent talks to its model, and a cloud identity to its cloud. */
+    bool in_use = pod->workload->role != SA_ROLE_SANDBOX || check_status(&check_cloud_identity, pod) == SA_STATUS_FAIL;
+    propose(proposal, in_use ? SA_FIX_AGGRESSIVE : SA_FIX_TEST_FIRST, summary, risk);
+    if (!proposal->sketch)
+        create_policy(pod, EGRESS, is_sealed(pod) ? NULL : json_loads(DNS_EGRESS, 0, NULL), proposal);
+}
+
+static void keep_port(json_t *ports, const struct field *port, const struct field *protocol)
+{
+    if (!json_is_string(port->value) && json_integer_value(port->value) <= 0)
+        return;
+    json_t *entry = json_pack("{ss so}", "protocol", field_string(protocol) ? field_text(protocol) : "TCP", "port",
+                              json_deep_copy(port->value));
+    for (size_t i = 0; i < json_array_size(ports); i++) {
+        if (json_equal(json_array_get(ports, i), entry)) {
+            json_decref(entry);
+            return;
+        }
+    }
+    json_array_append_new(ports, entry);
+}
+
+static bool declares_port_named(const struct pod *pod, const struct field *name)
+{
+    EACH_CONTAINER (container, pod)
+        FIELD_EACH (port, field_get(container->field, "ports"))
+            if (json_equal(field_get(port, "name")->value, name->value))
+                return true;
+    return false;
+}
+
+static json_t *served_ports(const struct pod *pod)
+{
+    json_t *ports = json_array();
+    EACH_CONTAINER (container, pod)
+        FIELD_EACH (port, field_get(container->field, "ports"))
+            keep_port(ports, field_get(port, "containerPort"), field_get(port, "protocol"));
+    struct object_list services = cluster_in(pod->cluster, KIND_SERVICE, pod->ns);
+    for (size_t i = 0; i < services.count; i++) {
+        const struct field *spec = field_get(field_root(pod->reader, services.items[i]), "spec");
+        struct selector selector = {0};
+        selector_add_map(&selector, field_get(spec, "selector"));
+        if (!selector.requirements.count || selector_match(&selector, &pod->labels) == MATCH_NO)
+            continue;
+        FIELD_EACH (port, field_get(spec, "ports")) {
+            const struct field *target = field_get(port, "targetPort");
+            bool has_target = json_string_length(target->value) || json_integer_value(target->value);
+            if (!declares_port_named(pod, target))
+                keep_port(ports, has_target ? target : field_get(port, "port"), field_get(port, "protocol"));
+        }
+    }
+    return ports;
+}
+
+void fix_ingress(const struct pod *pod, struct proposal *proposal)
+{
+    if (!can_add_policy(pod, INGRESS, proposal))
+        return;
+    bool services_seen = coverage_has(pod->cluster, KIND_SERVICE, pod->ns);
+    propose(proposal, services_seen ? SA_FIX_TEST_FIRST : SA_FIX_AGGRESSIVE,
+            "deny ingress but on the ports that it declares or that Services send to",
+            services_seen ? "callers of any other port, such as a metrics scraper, time out"
+                          : "Services were not read, so one that sends to an undeclared port will time out");
+    if (proposal->sketch)
+        return;
+    json_t *ports = served_ports(pod);
+    /* A rule with an empty list of ports would allow them all. */
+    create_policy(pod, INGRESS, json_array_size(ports) ? json_pack("[{sO}]", "ports", ports) : NULL, proposal);
+    json_decref(ports);
+}

@@ -1,0 +1,113 @@
+#include "checks/network/subject.h"
+
+#include <string.h>
+
+#define WORKLOAD_LABEL "sandaudit/workload"
+
+enum {
+    LONGEST_STEM = 48
+};
+
+/* Whether the next pod from this template, or from its next release, will carry the label too. */
+static bool is_lasting(const struct label *label)
+{
+    static const char *const fleeting[] = {"pod-template-hash", "controller-revision-hash", "pod-template-generation",
+                                           "controller-uid",    "job-name",                 "sandaudit/role",
+                                           "helm.sh/chart",     "chart",                    "version",
+                                           "app.kubernetes.io/version", NULL};
+    return label->value && !label->is_prefix && !sa_text_among(label->key, fleeting) &&
+           !sa_text_starts_with(label->key, "batch.kubernetes.io/");
+}
+
+static struct selector selector_of(const struct labels *labels, struct arena *arena)
+{
+    struct selector selector = {0};
+    for (size_t i = 0; i < labels->list.count; i++)
+        if (is_lasting(&labels->list.items[i]))
+            selector_add_equal(&selector, labels->list.items[i].key, labels->list.items[i].value, arena);
+    return selector;
+}
+
+static bool may_select(const struct pod *pod, const struct selector *selector, struct workload *workload)
+{
+    if (workload->kind && selector_match(selector, workload_labels(pod->scene, workload)) != MATCH_NO)
+        return true;
+    for (size_t i = 0; i < workload->pods.count; i++) {
+        struct labels labels = labels_read(field_labels(field_root(pod->reader, workload->pods.items[i])));
+        if (selector_match(selector, &labels) != MATCH_NO)
+            return true;
+    }
+    return false;
+}
+
+static bool is_one_off(const struct workload *workload)
+{
+    return workload->object->kind->id == KIND_JOB || workload->object->kind->id == KIND_POD;
+}
+
+/* One-off sandboxes that are labelled alike come from one spawner, and share a policy. */
+static bool is_sibling(const struct pod *pod, const struct selector *selector, struct workload *other)
+{
+    return is_one_off(pod->workload) && other->object->kind == pod->workload->object->kind &&
+           pod->workload->role == SA_ROLE_SANDBOX && other->role == SA_ROLE_SANDBOX &&
+           selector_of(workload_labels(pod->scene, other), pod->arena).requirements.count == selector->requirements.count;
+}
+
+static bool spares_neighbours(const struct pod *pod, const struct selector *selector, bool *shared)
+{
+    struct workload_list workloads = scene_workloads_in(pod->scene, pod->ns);
+    for (size_t i = 0; i < workloads.count; i++) {
+        struct workload *other = workloads.items[i];
+        if (other == pod->workload || !may_select(pod, selector, other))
+            continue;
+        if (!is_sibling(pod, selector, other))
+            return false;
+        *shared = true;
+    }
+    return selector->requirements.count > 0;
+}
+
+/* Valid as an object's name and as a label's value, and different for each workload. */
+static const char *stem_of(const struct sa_object *object, struct arena *arena)
+{
+    const struct kind *kind = object->kind;
+    char *stem = arena_format(arena, "%s-%s", kind->short_name ? kind->short_name : kind->name, object->id.name);
+    const char *hash = name_hash(object->unnamed ? arena_format(arena, "%s%zu", stem, object->line) : stem, arena);
+    for (char *at = stem; *at && *at != '-'; at++)
+        *at = (char)(*at | ' ');
+    size_t plain = strspn(stem, "abcdefghijklmnopqrstuvwxyz0123456789-");
+    if (!stem[plain] && plain <= LONGEST_STEM && stem[plain - 1] != '-' && !object->unnamed)
+        return stem;
+    plain = plain < LONGEST_STEM ? plain : LONGEST_STEM;
+    return arena_format(arena, "%.*s%s%s", (int)plain, stem, stem[plain - 1] == '-' ? "" : "-", hash);
+}
+
+static struct subject subject_from(const struct pod *pod, const struct selector *selector, bool shared)
+{
+    struct subject subject = {json_object(), stem_of(pod->workload->object, pod->arena)};
+    for (size_t i = 0; i < selector->requirements.count; i++)
+        json_object_set_new(subject.labels, selector->requirements.items[i].key,
+                            json_string(selector->requirements.items[i].values.items[0]));
+    if (shared) {
+        struct sa_buffer described = {0};
+        selector_describe(selector, &described);
+        subject.name = arena_format(pod->arena, "sandboxes-%s", name_hash(sa_buffer_text(&described), pod->arena));
+        sa_buffer_finish(&described);
+    }
+    return subject;
+}
+
+struct subject subject_of(const struct pod *pod, struct proposal *proposal)
+{
+    const char *path = pod->workload->kind->selector_path;
+    struct labels own = path ? labels_read(field_get(pod->root, path)) : (struct labels){0};
+    struct selector choices[] = {selector_of(&own, pod->arena), selector_of(&pod->labels, pod->arena)};
+    for (size_t i = 0; i < SA_COUNT(choices); i++) {
+        bool shared = false;
+        if (choices[i].requirements.count && spares_neighbours(pod, &choices[i], &shared))
+            return subject_from(pod, &choices[i], shared);
+    }
+    const char *stem = stem_of(pod->workload->object, pod->arena);
+    propose_set(proposal, field_key(field_labels(pod->template), WORKLOAD_LABEL), proposal_string(proposal, stem));
+    return (struct subject){json_pack("{ss}", WORKLOAD_LABEL, stem), stem};
+}

@@ -1,0 +1,223 @@
+/* How much of its node a pod may use. */
+#include <string.h>
+
+#include "analysis/limit.h"
+#include "analysis/local_execution.h"
+#include "checks/checklist.h"
+#include "cluster/coverage.h"
+
+#define GIB (1024.0 * 1024 * 1024)
+
+struct amount {
+    const char *text;
+    double value;
+};
+
+struct resource {
+    const char *key;
+    struct amount guess;
+    struct amount ceiling;
+    const char *risk;
+};
+
+static const struct resource cpu = {"cpu", {"1", 1}, {"2", 2}, "work beyond it is throttled"};
+static const struct resource memory = {"memory", {"1Gi", GIB}, {"2Gi", 2 * GIB}, "a container that needs more is OOMKilled"};
+static const struct resource storage = {"ephemeral-storage", {"1Gi", GIB}, {"2Gi", 2 * GIB}, "a pod that writes more is evicted"};
+
+static void judge_limit(const struct pod *pod, const struct resource *resource, struct verdict *verdict)
+{
+    struct limit whole = limit_of_pod(pod, resource->key);
+    bool pod_limited = whole.is_set && whole.value > 0;
+    if (pod_limited)
+        verdict_pass(verdict, whole.field, "the pod as a whole has a %s limit", resource->key);
+    EACH_PATCHABLE_CONTAINER (container, pod) {
+        struct limit limit = limit_of_container(pod, container, resource->key);
+        /* A request that cannot be read is a problem for this check too. */
+        request_of_container(pod, container, resource->key);
+        if (pod_limited)
+            continue;
+        if (limit.is_set && limit.value > 0)
+            verdict_pass(verdict, limit.field, "each container has a limit for %s", resource->key);
+        else if (limit.unseen)
+            verdict_unknown(verdict, limit.field, "a LimitRange may give it a limit for %s: %s", resource->key,
+                            coverage_gap(pod->cluster, KIND_LIMIT_RANGE, pod->arena));
+        else
+            verdict_fail(verdict, limit.field, "container %s has no %s limit", container->name, resource->key);
+    }
+}
+
+static void fix_limit(const struct pod *pod, const struct resource *resource, struct proposal *proposal)
+{
+    if (limit_of_pod(pod, resource->key).value > 0 && resource != &storage)
+        return;
+    EACH_PATCHABLE_CONTAINER (container, pod) {
+        if (limit_of_container(pod, container, resource->key).value > 0)
+            continue;
+        struct limit request = request_of_container(pod, container, resource->key);
+        propose(proposal, SA_FIX_TEST_FIRST,
+                arena_format(pod->arena, "limit %s to %s, or to the request if that is more", resource->key, resource->guess.text),
+                arena_format(pod->arena, "the amount is a guess: %s; where there is no request, it is also reserved", resource->risk));
+        propose_set(proposal, field_key(field_get(container->field, "resources.limits"), resource->key),
+                    request.is_set && request.value > resource->guess.value
+                        ? proposal_value(proposal, json_deep_copy(request.field->value))
+                        : proposal_string(proposal, resource->guess.text));
+    }
+}
+
+static void judge_cpu(const struct pod *pod, struct verdict *verdict)
+{
+    judge_limit(pod, &cpu, verdict);
+}
+
+static void fix_cpu(const struct pod *pod, struct proposal *proposal)
+{
+    fix_limit(pod, &cpu, proposal);
+}
+
+const struct check check_cpu_limit = {
+    .about = {
+        .id = "cpu-limit",
+        .layer = SA_LAYER_RESOURCES,
+        .severity = SA_SEVERITY_MEDIUM,
+        .roles = FOR_ALL_BUT_SPAWNERS,
+        .failure = "has no CPU limit",
+        .passes_when = "Each container, or the pod as a whole, has a CPU limit above zero. A LimitRange's default counts.",
+        .why = "An endless loop or a miner takes every idle core on the node.",
+        .remedy = "Set resources.limits.cpu from measurements under the runtime in use.",
+    },
+    .judge = judge_cpu,
+    .fix = fix_cpu,
+};
+
+static void judge_memory(const struct pod *pod, struct verdict *verdict)
+{
+    judge_limit(pod, &memory, verdict);
+}
+
+static void fix_memory(const struct pod *pod, struct proposal *proposal)
+{
+    fix_limit(pod, &memory, proposal);
+}
+
+const struct check check_memory_limit = {
+    .about = {
+        .id = "memory-limit",
+        .layer = SA_LAYER_RESOURCES,
+        .severity = SA_SEVERITY_HIGH,
+        .roles = FOR_ALL_BUT_SPAWNERS,
+        .failure = "has no memory limit",
+        .passes_when = "Each container, or the pod as a whole, has a memory limit above zero. A LimitRange's default counts.",
+        .why = "One allocation loop runs the node out of memory, and the kernel then kills its neighbours too.",
+        .remedy = "Set resources.limits.memory from measurements under the runtime in use.",
+    },
+    .judge = judge_memory,
+    .fix = fix_memory,
+};
+
+static void judge_storage(const struct pod *pod, struct verdict *verdict)
+{
+    judge_limit(pod, &storage, verdict);
+}
+
+static void fix_storage(const struct pod *pod, struct proposal *proposal)
+{
+    fix_limit(pod, &storage, proposal);
+}
+
+const struct check check_storage_limit = {
+    .about = {
+        .id = "storage-limit",
+        .layer = SA_LAYER_RESOURCES,
+        .severity = SA_SEVERITY_MEDIUM,
+        .roles = FOR_ALL_BUT_SPAWNERS,
+        .failure = "can fill the node's disk",
+        .passes_when = "Each container has an ephemeral-storage limit above zero. A LimitRange's default counts.",
+        .why = "Files and logs go to the node's disk. When that fills, the kubelet evicts pods.",
+        .remedy = "Set resources.limits.ephemeral-storage on each container.",
+    },
+    .judge = judge_storage,
+    .fix = fix_storage,
+};
+
+/* The size limit of an emptyDir that lacks one, else NULL. Zero means no limit. */
+static const struct field *missing_size(const struct field *volume)
+{
+    const struct field *source = volume_source(volume);
+    const struct field *size = strcmp(source->key, "emptyDir") == 0 ? field_get(source, "sizeLimit") : NULL;
+    double bytes = 0;
+    return size && field_quantity(size, &bytes) && bytes > 0 ? NULL : size;
+}
+
+static void judge_emptydir(const struct pod *pod, struct verdict *verdict)
+{
+    verdict_pass(verdict, pod->volumes, "it has no emptyDir without a size limit");
+    FIELD_EACH (volume, pod->volumes) {
+        const struct field *size = missing_size(volume);
+        if (size)
+            verdict_fail(verdict, size, "emptyDir %s has no size limit", volume_name(volume));
+    }
+}
+
+static void fix_emptydir(const struct pod *pod, struct proposal *proposal)
+{
+    FIELD_EACH (volume, pod->volumes) {
+        const struct field *size = missing_size(volume);
+        if (!size)
+            continue;
+        propose(proposal, SA_FIX_TEST_FIRST, "limit each emptyDir to 1Gi", "the amount is a guess: a pod that writes more is evicted");
+        propose_set(proposal, size, "\"1Gi\"");
+    }
+}
+
+const struct check check_emptydir_limit = {
+    .about = {
+        .id = "emptydir-limit",
+        .layer = SA_LAYER_RESOURCES,
+        .severity = SA_SEVERITY_LOW,
+        .roles = FOR_ALL_BUT_SPAWNERS,
+        .failure = "has unbounded scratch space",
+        .passes_when = "Each emptyDir has a sizeLimit above zero.",
+        .why = "An emptyDir grows until the node's disk or memory is full.",
+        .remedy = "Set sizeLimit on each emptyDir.",
+    },
+    .judge = judge_emptydir,
+    .fix = fix_emptydir,
+};
+
+static void judge_ceiling(const struct pod *pod, struct verdict *verdict)
+{
+    static const struct resource *const resources[] = {&cpu, &memory, &storage};
+    if (pod->workload->role != SA_ROLE_SANDBOX && !local_execution_of(pod).evidence)
+        return;
+    for (size_t i = 0; i < SA_COUNT(resources); i++) {
+        const struct resource *resource = resources[i];
+        struct limit whole = limit_of_pod(pod, resource->key);
+        if (whole.is_set && whole.value > resource->ceiling.value)
+            verdict_fail(verdict, whole.field, "the pod's %s limit is above %s", resource->key, resource->ceiling.text);
+        EACH_PATCHABLE_CONTAINER (container, pod) {
+            struct limit limit = limit_of_container(pod, container, resource->key);
+            if (limit.is_set && limit.value > resource->ceiling.value)
+                verdict_fail(verdict, limit.field, "the %s limit of container %s is above %s", resource->key,
+                             container->name, resource->ceiling.text);
+            else if (limit.unseen)
+                verdict_unknown(verdict, limit.field, "a LimitRange may give it higher limits: %s",
+                                coverage_gap(pod->cluster, KIND_LIMIT_RANGE, pod->arena));
+            else
+                verdict_pass(verdict, limit.field, "no limit is above the ceiling");
+        }
+    }
+}
+
+const struct check check_limit_ceiling = {
+    .about = {
+        .id = "limit-ceiling",
+        .layer = SA_LAYER_RESOURCES,
+        .severity = SA_SEVERITY_LOW,
+        .roles = FOR_SANDBOXES | FOR_AGENTS,
+        .failure = "has generous limits",
+        .passes_when = "No single limit is above 2 CPUs, 2Gi of memory or 2Gi of storage. It applies to an agent only if that runs code.",
+        .why = "A limit near the size of the node protects nothing.",
+        .remedy = "Lower the limit to what a task needs.",
+    },
+    .judge = judge_ceiling,
+};
