@@ -25,9 +25,10 @@ struct account account_of(const struct pod *pod)
 /* The server's own audiences are a flag that no API shows, so these are the ones that distributions use. */
 static bool is_api_audience(const char *audience)
 {
-    static const char *const whole[] = {"", "api", "kubernetes", "k3s", "rke2", "unknown", "kubernetes.svc.default", NULL};
-    static const char *const parts[] = {"kubernetes.default", "container.googleapis.com/", "oidc.eks.",
-                                        ".azmk8s.io",         ".oic.prod-aks.azure.com"};
+    static const char *const whole[] = {"",  "api", "kubernetes", "k3s", "rke2", "unknown", "kubernetes.svc.default",
+                                        NULL};
+    static const char *const parts[] = {"kubernetes.default", "container.googleapis.com/", "oidc.eks.", ".azmk8s.io",
+                                        ".oic.prod-aks.azure.com"};
     for (size_t i = 0; i < SA_COUNT(parts); i++)
         if (strstr(audience, parts[i]))
             return true;
@@ -52,7 +53,8 @@ const struct field *token_in_volume(const struct pod *pod, const struct field *v
             return source;
     }
     const struct field *secret = field_get(volume, "secret");
-    bool in_token_place = strstr(field_text(field_get(mount, "mountPath")), "/run/secrets/kubernetes.io/serviceaccount");
+    bool in_token_place =
+        strstr(field_text(field_get(mount, "mountPath")), "/run/secrets/kubernetes.io/serviceaccount");
     return secret->value && (in_token_place || is_token_secret(pod, field_get(secret, "secretName"))) ? secret : NULL;
 }
 

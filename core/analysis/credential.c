@@ -81,10 +81,11 @@ static enum name_kind classify_word(const char *word, const char *before)
 static enum name_kind classify_name(const char *name)
 {
     /* What comes after them when the variable is about a credential: TOKEN_FILE, KEY_NAME. */
-    static const char about[] = " FILE FILENAME PATH DIR NAME NAMES NAMESPACE REF ID URL URI ENDPOINT HOST PORT TYPE MODE"
-                                " METHOD HEADER PREFIX TTL LIMIT LENGTH SIZE COUNT BUDGET EXPIRY EXPIRATION TIMEOUT"
-                                " SECONDS ENABLED REQUIRED ENV VAR SOURCE PROVIDER STORE BACKEND ISSUER AUDIENCE"
-                                " ALGORITHM VERSION ARN USER USERNAME STDIN DOMAIN ";
+    static const char about[] =
+        " FILE FILENAME PATH DIR NAME NAMES NAMESPACE REF ID URL URI ENDPOINT HOST PORT TYPE MODE"
+        " METHOD HEADER PREFIX TTL LIMIT LENGTH SIZE COUNT BUDGET EXPIRY EXPIRATION TIMEOUT"
+        " SECONDS ENABLED REQUIRED ENV VAR SOURCE PROVIDER STORE BACKEND ISSUER AUDIENCE"
+        " ALGORITHM VERSION ARN USER USERNAME STDIN DOMAIN ";
     struct words words = split_name(name);
     for (size_t i = words.count; i-- > 0;) {
         if (listed(words.items[i], about))
@@ -119,7 +120,8 @@ static bool is_variable(const char *value)
 
 static bool is_literal(const char *value)
 {
-    static const char *const references[] = {"vault:", "op://", "os.environ/", "arn:", "file:", "env:", "secretref:", "{{", "`"};
+    static const char *const references[] = {
+        "vault:", "op://", "os.environ/", "arn:", "file:", "env:", "secretref:", "{{", "`"};
     if (sa_text_starts_with(value, "Bearer ") || sa_text_starts_with(value, "Basic "))
         value = strchr(value, ' ') + 1;
     for (size_t i = 0; i < SA_COUNT(references); i++)
@@ -142,9 +144,10 @@ static bool starts_known_key(const char *text)
         const char *prefix;
         size_t least_after;
     } kinds[] = {
-        {"sk-", 20},   {"sk_live_", 16}, {"ghp_", 30},   {"gho_", 30},  {"ghs_", 30},  {"ghu_", 30}, {"github_pat_", 30},
-        {"glpat-", 20}, {"xoxb-", 20},   {"xoxp-", 20},  {"xapp-", 20}, {"AKIA", 16},  {"AIza", 35}, {"hf_", 30},
-        {"gsk_", 30},  {"lsv2_", 30},    {"nvapi-", 30}, {"tvly-", 20}, {"eyJhbGci", 40}, {"Bearer ", 12},
+        {"sk-", 20},   {"sk_live_", 16},    {"ghp_", 30},   {"gho_", 30},     {"ghs_", 30},
+        {"ghu_", 30},  {"github_pat_", 30}, {"glpat-", 20}, {"xoxb-", 20},    {"xoxp-", 20},
+        {"xapp-", 20}, {"AKIA", 16},        {"AIza", 35},   {"hf_", 30},      {"gsk_", 30},
+        {"lsv2_", 30}, {"nvapi-", 30},      {"tvly-", 20},  {"eyJhbGci", 40}, {"Bearer ", 12},
     };
     for (size_t i = 0; i < SA_COUNT(kinds); i++) {
         if (*text != *kinds[i].prefix || !sa_text_starts_with(text, kinds[i].prefix))

@@ -13,8 +13,9 @@ static bool mentions_any(const char *text, const char *const *words)
 
 static bool is_coding_agent(const char *image)
 {
-    static const char *const agents[] = {"claude-code", "openhands", "aider",     "codex",      "opencode",
-                                         "openclaw",    "swe-agent", "gemini-cli", "open-interpreter", NULL};
+    static const char *const agents[] = {"claude-code",      "openhands", "aider",     "codex",
+                                         "opencode",         "openclaw",  "swe-agent", "gemini-cli",
+                                         "open-interpreter", NULL};
     for (const char *const *agent = agents; *agent; agent++) {
         for (const char *at = strstr(image, *agent); at; at = strstr(at + 1, *agent))
             if ((at == image || at[-1] == '/') && strchr("/:@-", at[strlen(*agent)]))
@@ -41,8 +42,10 @@ struct local_execution local_execution_of(const struct pod *pod)
     EACH_CONTAINER (container, pod) {
         const struct field *image = field_get(container->field, "image");
         if (is_coding_agent(field_text(image)))
-            return (struct local_execution){image, arena_format(pod->arena, "container %s is a coding agent", container->name)};
-        if (field_is_true(shared) && (mentions_any(container->name, runners) || mentions_any(field_text(image), runners)))
+            return (struct local_execution){
+                image, arena_format(pod->arena, "container %s is a coding agent", container->name)};
+        if (field_is_true(shared) &&
+            (mentions_any(container->name, runners) || mentions_any(field_text(image), runners)))
             return (struct local_execution){
                 shared, arena_format(pod->arena, "container %s shares the agent's processes", container->name)};
         FIELD_EACH (variable, field_get(container->field, "env")) {

@@ -35,7 +35,8 @@ static const struct field *class_scheduling(const struct pod *pod)
 
 static const struct field *required_terms(const struct pod *pod)
 {
-    return field_get(pod->spec, "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms");
+    return field_get(pod->spec,
+                     "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms");
 }
 
 static bool narrows(const struct selector *selector)

@@ -114,7 +114,8 @@ const struct field *volume_source(const struct field *volume)
 
 const struct field *pod_lookup(const struct pod *pod, enum kind_id kind, const char *name)
 {
-    const struct sa_object *object = cluster_find(pod->cluster, kind, kind_get(kind)->cluster_scoped ? "" : pod->ns, name);
+    const struct sa_object *object =
+        cluster_find(pod->cluster, kind, kind_get(kind)->cluster_scoped ? "" : pod->ns, name);
     return object ? field_root(pod->reader, object) : NULL;
 }
 

@@ -81,14 +81,16 @@ static void review_sysctls(struct review *review)
 
 static void review_volumes(struct review *review)
 {
-    static const char *const types[] = {"configMap", "csi",       "downwardAPI", "emptyDir", "ephemeral",
-                                        "persistentVolumeClaim", "projected", "secret",      NULL};
+    static const char *const types[] = {"configMap", "csi",       "downwardAPI",
+                                        "emptyDir",  "ephemeral", "persistentVolumeClaim",
+                                        "projected", "secret",    NULL};
     unsigned server = review->pod->cluster->server_minor;
     FIELD_EACH (volume, review->pod->volumes) {
         const struct field *source = volume_source(volume);
         if (strcmp(source->key, "hostPath") == 0)
             refuse_checked(review, source, "a hostPath volume");
-        else if (!sa_text_among(source->key, types) && !(strcmp(source->key, "image") == 0 && (!server || server >= 33)))
+        else if (!sa_text_among(source->key, types) &&
+                 !(strcmp(source->key, "image") == 0 && (!server || server >= 33)))
             refuse(review, source, "a restricted volume type");
     }
 }

@@ -9,10 +9,10 @@
 /* The top owner present that templates a pod. */
 struct workload {
     const struct sa_object *object;
-    const struct workload_kind *kind;         /* NULL for a resource that shows no pod */
-    SA_LIST(const struct sa_object *) pods;   /* those that have not finished */
-    SA_LIST(const struct sa_object *) parts;  /* all that rolled up to it, itself included */
-    const struct labels *labels;              /* for workload_labels */
+    const struct workload_kind *kind;        /* NULL for a resource that shows no pod */
+    SA_LIST(const struct sa_object *) pods;  /* those that have not finished */
+    SA_LIST(const struct sa_object *) parts; /* all that rolled up to it, itself included */
+    const struct labels *labels;             /* for workload_labels */
 
     /* Set by discovery. */
     enum sa_role role;
@@ -30,7 +30,7 @@ struct scene {
     const struct sa_cluster *cluster;
     enum sa_profile profile;
     struct arena arena;
-    struct reader reader; /* for what lasts as long as the scene */
+    struct reader reader;                 /* for what lasts as long as the scene */
     SA_LIST(struct workload *) workloads; /* sorted by namespace, name and kind */
     struct map by_part;
     struct map answers;

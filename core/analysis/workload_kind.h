@@ -24,13 +24,13 @@ struct workload_kind {
     enum kind_id id;
     enum lifetime lifetime;
     enum rollout rollout;
-    enum sa_role role;            /* that the kind alone proves */
-    const char *template_path;    /* to what holds the pod's metadata and spec */
-    const char *job_path;         /* to its JobSpec, if any */
-    const char *expiry_path;      /* to its own end, if any */
-    const char *claims_path;      /* to its volume claim templates, if any */
-    const char *selector_path;    /* to the labels by which it knows its pods, if any */
-    bool single_pod;              /* it never has two pods at once */
+    enum sa_role role;         /* that the kind alone proves */
+    const char *template_path; /* to what holds the pod's metadata and spec */
+    const char *job_path;      /* to its JobSpec, if any */
+    const char *expiry_path;   /* to its own end, if any */
+    const char *claims_path;   /* to its volume claim templates, if any */
+    const char *selector_path; /* to the labels by which it knows its pods, if any */
+    bool single_pod;           /* it never has two pods at once */
     bool token_off_by_default;
     void (*add_labels)(const struct sa_object *object, struct labels *labels, struct arena *arena);
 };

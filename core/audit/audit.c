@@ -60,7 +60,8 @@ static bool is_graver(const struct sa_finding *finding, const struct sa_finding 
 {
     if (!than)
         return finding->status > SA_STATUS_PASS;
-    return finding->status != than->status ? finding->status > than->status : finding->check->severity > than->check->severity;
+    return finding->status != than->status ? finding->status > than->status
+                                           : finding->check->severity > than->check->severity;
 }
 
 static void keep_findings(struct draft *draft, const struct judgement *judgement, struct sa_workload *kept)

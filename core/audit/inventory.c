@@ -134,8 +134,8 @@ struct sa_inventory *sa_inventory_create(const struct sa_audit *audit)
     for (size_t i = 0; i < count; i++)
         namespaces[i].policies = add_policies(stock, scene, namespaces[i].name);
 
-    stock->inventory = (struct sa_inventory){namespaces,        count, stock->pods.items, stock->pods.count,
-                                             stock->policies.items, stock->policies.count};
+    stock->inventory = (struct sa_inventory){
+        namespaces, count, stock->pods.items, stock->pods.count, stock->policies.items, stock->policies.count};
     map_finish(&stock->namespaces);
     scene_destroy(scene);
     return &stock->inventory;

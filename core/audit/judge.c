@@ -4,7 +4,8 @@
 
 static void say_misread(struct verdict *verdict, const struct misread *misread)
 {
-    verdict_unknown(verdict, misread->field, "%s must be %s", field_path(misread->field, verdict->arena), misread->expected);
+    verdict_unknown(verdict, misread->field, "%s must be %s", field_path(misread->field, verdict->arena),
+                    misread->expected);
 }
 
 /* `view_misread` is a fault in the pod's outline, such as a list of containers that is none. */
@@ -14,14 +15,16 @@ static struct verdict judge_check(const struct check *check, const struct pod *p
     if (!check_applies(check, pod))
         return verdict;
     if (!pod->workload->kind) {
-        verdict_unknown(&verdict, pod->root, "a %s shows no pod; add its pods to the input", pod->root->object->id.kind);
+        verdict_unknown(&verdict, pod->root, "a %s shows no pod; add its pods to the input",
+                        pod->root->object->id.kind);
         return verdict;
     }
     size_t misreads = pod->reader->misreads.count;
     if (pod->containers.count)
         check->judge(pod, &verdict);
     else if (!view_misread)
-        verdict_unknown(&verdict, field_get(pod->spec, "containers"), "it shows no containers; if it is a patch, render it first");
+        verdict_unknown(&verdict, field_get(pod->spec, "containers"),
+                        "it shows no containers; if it is a patch, render it first");
     if (pod->reader->misreads.count > misreads)
         say_misread(&verdict, &pod->reader->misreads.items[misreads]);
     if (view_misread && (verdict.status != SA_STATUS_ABSENT || !pod->containers.count))
@@ -84,15 +87,33 @@ const char *judgement_message(const struct judgement *judgement, size_t check)
     return pod ? arena_format(judgement->template->arena, "running pod %s: %s", pod->id.name, message) : message;
 }
 
+/* A patch finds a container by its name. */
+static bool names_each_container(const struct pod *pod)
+{
+    struct map names = {0};
+    EACH_CONTAINER (container, pod)
+        if (*container->name)
+            map_put(&names, container->name, &names);
+    bool distinct = names.entries.count == pod->containers.count;
+    map_finish(&names);
+    return distinct;
+}
+
 void judgement_propose(const struct judgement *judgement, size_t check, struct proposal *proposal)
 {
     const struct pod *pod = judgement->template;
     const struct sa_object *object = pod->workload->object;
     size_t misreads = pod->reader->misreads.count;
-    if (judgement->template_statuses[check] == SA_STATUS_PASS || judgement->template_statuses[check] == SA_STATUS_ABSENT)
-        propose_manual(proposal, "the template is right, but a running pod is not; replace the pod, or change what alters it");
-    else if (object->owner.name && workload_kind_templates(kind_find(object->owner.api_version, object->owner.kind), object->kind))
-        propose_manual(proposal, "that belongs on %s %s, which was not seen; add it to the input", object->owner.kind, object->owner.name);
+    if (judgement->template_statuses[check] == SA_STATUS_PASS ||
+        judgement->template_statuses[check] == SA_STATUS_ABSENT)
+        propose_manual(proposal,
+                       "the template is right, but a running pod is not; replace the pod, or change what alters it");
+    else if (object->owner.name &&
+             workload_kind_templates(kind_find(object->owner.api_version, object->owner.kind), object->kind))
+        propose_manual(proposal, "that belongs on %s %s, which was not seen; add it to the input", object->owner.kind,
+                       object->owner.name);
+    else if (!names_each_container(pod))
+        propose_manual(proposal, "give each container a name of its own first");
     else if (check_at(check)->fix)
         check_at(check)->fix(pod, proposal);
     if (pod->reader->misreads.count > misreads) {

@@ -13,7 +13,8 @@ struct judgement {
 };
 
 /* Judges the template and the running pods, and the worse verdict stands. It lives in the reader's arena. */
-const struct judgement *judge_workload(struct scene *scene, struct workload *workload, struct reader *reader) SA_NEVER_NULL;
+const struct judgement *judge_workload(struct scene *scene, struct workload *workload,
+                                       struct reader *reader) SA_NEVER_NULL;
 const char *judgement_message(const struct judgement *judgement, size_t check) SA_NEVER_NULL;
 /* Fills in what would mend a check that fails. */
 void judgement_propose(const struct judgement *judgement, size_t check, struct proposal *proposal);

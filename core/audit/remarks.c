@@ -11,8 +11,8 @@ void draft_add_misreads(struct draft *draft, const struct reader *reader)
         const struct field *field = reader->misreads.items[i].field;
         const struct sa_identity *id = &field->object->id;
         const char *path = field_path(field, reader->arena);
-        const char *message = arena_format(reader->arena, "%s %s%s%s: %s must be %s", id->kind, id->ns, *id->ns ? "/" : "",
-                                           id->name, path, reader->misreads.items[i].expected);
+        const char *message = arena_format(reader->arena, "%s %s%s%s: %s must be %s", id->kind, id->ns,
+                                           *id->ns ? "/" : "", id->name, path, reader->misreads.items[i].expected);
         const char *key = arena_format(reader->arena, "%p %s", (const void *)field->object, path);
         if (map_get(&draft->problems_seen, key))
             continue;
@@ -46,10 +46,11 @@ static void note_live_gaps(struct draft *draft)
             sa_buffer_printf(&kinds, "%s%s%s", kinds.length ? ", " : "", coverage[i].kind,
                              coverage[i].state == SA_COVERAGE_PARTIAL ? " (in part)" : "");
     if (kinds.length)
-        add_note(draft, arena_format(&draft->arena,
-                                     "not read: %s. What rests on them is unknown. `sandaudit rbac` prints the rights that "
-                                     "a full audit needs, and coverage in -o json gives the cause for each",
-                                     kinds.data));
+        add_note(draft,
+                 arena_format(&draft->arena,
+                              "not read: %s. What rests on them is unknown. `sandaudit rbac` prints the rights that "
+                              "a full audit needs, and coverage in -o json gives the cause for each",
+                              kinds.data));
     sa_buffer_finish(&kinds);
 }
 
@@ -68,7 +69,8 @@ void draft_add_remarks(struct draft *draft, const struct scene *scene)
         add_note(draft, scene->notes.items[i]);
     const char *command = cluster->input == SA_INPUT_DUMP ? coverage_dump_command(cluster, &draft->arena) : NULL;
     if (command)
-        add_note(draft, arena_format(&draft->arena, "the dump is incomplete; to complete it, add the output of: %s", command));
+        add_note(draft,
+                 arena_format(&draft->arena, "the dump is incomplete; to complete it, add the output of: %s", command));
     if (cluster->input == SA_INPUT_LIVE)
         note_live_gaps(draft);
     if (draft->audit.workload_count)

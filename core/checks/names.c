@@ -8,9 +8,11 @@ static const struct {
     const char *name;
     const char *controls;
 } layers[] = {
-    [SA_LAYER_RUNTIME] = {"runtime", "ISO 27001:2022 A.8.9, A.8.31; SOC 2 CC6.1; NIST 800-53 SC-39; PCI DSS 2; NIST CSF PR.PS"},
+    [SA_LAYER_RUNTIME] = {"runtime",
+                          "ISO 27001:2022 A.8.9, A.8.31; SOC 2 CC6.1; NIST 800-53 SC-39; PCI DSS 2; NIST CSF PR.PS"},
     [SA_LAYER_POD] = {"pod", "ISO 27001:2022 A.8.9; SOC 2 CC6.1; NIST 800-53 AC-6; PCI DSS 2; NIST CSF PR.PS"},
-    [SA_LAYER_CREDENTIALS] = {"credentials", "ISO 27001:2022 A.8.9; SOC 2 CC6.1; NIST 800-53 AC-6; PCI DSS 7; NIST CSF PR.AA"},
+    [SA_LAYER_CREDENTIALS] = {"credentials",
+                              "ISO 27001:2022 A.8.9; SOC 2 CC6.1; NIST 800-53 AC-6; PCI DSS 7; NIST CSF PR.AA"},
     [SA_LAYER_NETWORK] = {"network", "ISO 27001:2022 A.8.22; SOC 2 CC6.6; NIST 800-53 SC-7; PCI DSS 1; NIST CSF PR.IR"},
     [SA_LAYER_RESOURCES] = {"resources", RESOURCE_CONTROLS},
     [SA_LAYER_LIFECYCLE] = {"lifecycle", RESOURCE_CONTROLS},

@@ -12,7 +12,8 @@ void propose(struct proposal *proposal, enum sa_fix_class fix_class, const char 
         if (change->fix_class == fix_class && strcmp(change->summary, summary) == 0)
             return;
     }
-    ARENA_APPEND(proposal->arena, proposal->changes, (struct change){.fix_class = fix_class, .summary = summary, .risk = risk});
+    ARENA_APPEND(proposal->arena, proposal->changes,
+                 (struct change){.fix_class = fix_class, .summary = summary, .risk = risk});
 }
 
 void propose_manual(struct proposal *proposal, const char *format, ...)
@@ -29,7 +30,8 @@ static void add_edit(struct proposal *proposal, enum edit_operation operation, c
 {
     if (proposal->sketch)
         return;
-    struct edit edit = {operation, field ? field->object : NULL, field ? field_path(field, proposal->arena) : NULL, value};
+    struct edit edit = {operation, field ? field->object : NULL, field ? field_path(field, proposal->arena) : NULL,
+                        value};
     ARENA_APPEND(proposal->arena, proposal->changes.items[proposal->current].edits, edit);
 }
 

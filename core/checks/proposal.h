@@ -43,8 +43,8 @@ const char *proposal_value(struct proposal *proposal, json_t *value) SA_NEVER_NU
 enum sa_fix_class proposal_class(const struct proposal *proposal);
 
 /* The containers that a patch can reach: an ephemeral one is in no template. */
-#define EACH_PATCHABLE_CONTAINER(each, pod) \
-    EACH_CONTAINER (each, pod) \
+#define EACH_PATCHABLE_CONTAINER(each, pod)                                                                            \
+    EACH_CONTAINER (each, pod)                                                                                         \
         if (each->type != CONTAINER_EPHEMERAL)
 
 #endif

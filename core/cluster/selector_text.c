@@ -37,8 +37,8 @@ static bool take_requirement(const char **rest, struct requirement *requirement,
         enum requirement_kind kind;
         bool takes_set;
     } operators[] = {
-        {"==", REQUIRE_IN, false},     {"=", REQUIRE_IN, false},   {"!=", REQUIRE_NOT_IN, false},
-        {">", REQUIRE_GREATER, false}, {"<", REQUIRE_LESS, false}, {"in", REQUIRE_IN, true},
+        {"==", REQUIRE_IN, false},       {"=", REQUIRE_IN, false},   {"!=", REQUIRE_NOT_IN, false},
+        {">", REQUIRE_GREATER, false},   {"<", REQUIRE_LESS, false}, {"in", REQUIRE_IN, true},
         {"notin", REQUIRE_NOT_IN, true},
     };
     requirement->kind = take(rest, "!") ? REQUIRE_ABSENT : REQUIRE_EXISTS;

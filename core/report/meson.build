@@ -1,2 +1,13 @@
-core_sources += files()
-core_sources += files('rbac.c')
+core_sources += files(
+  'diff.c',
+  'explain.c',
+  'heading.c',
+  'json.c',
+  'object.c',
+  'patch.c',
+  'prose.c',
+  'rbac.c',
+  'table.c',
+  'tree.c',
+  'unified.c',
+)

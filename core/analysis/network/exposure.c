@@ -37,7 +37,8 @@ struct exposure *exposure_of(const struct pod *pod, enum direction direction)
     for (size_t i = 0; i < list->policies.count; i++) {
         const struct policy *policy = list->policies.items[i];
         /* A running pod is under the policies that exist, not those that a controller should have made. */
-        enum match match = policy->generated && pod->admitted ? MATCH_NO : selector_match(&policy->subject, &pod->labels);
+        enum match match =
+            policy->generated && pod->admitted ? MATCH_NO : selector_match(&policy->subject, &pod->labels);
         if (match == MATCH_NO)
             continue;
         ARENA_APPEND(pod->arena, selections, (struct selection){policy, match == MATCH_YES});

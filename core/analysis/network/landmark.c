@@ -23,10 +23,18 @@ static const struct {
     const char *prefix;
     enum provider provider;
 } provider_ids[] = {
-    {"aws://", AWS},           {"gce://", GOOGLE},         {"azure://", AZURE},
-    {"alicloud://", ALIBABA},  {"oci://", ORACLE},         {"ocid1.", ORACLE},
-    {"openstack://", OPENSTACK}, {"hcloud://", OPENSTACK}, {"linode://", AKAMAI},
-    {"scaleway://", SCALEWAY}, {"digitalocean://", ANOTHER_CLOUD}, {"vultr://", ANOTHER_CLOUD},
+    {"aws://", AWS},
+    {"gce://", GOOGLE},
+    {"azure://", AZURE},
+    {"alicloud://", ALIBABA},
+    {"oci://", ORACLE},
+    {"ocid1.", ORACLE},
+    {"openstack://", OPENSTACK},
+    {"hcloud://", OPENSTACK},
+    {"linode://", AKAMAI},
+    {"scaleway://", SCALEWAY},
+    {"digitalocean://", ANOTHER_CLOUD},
+    {"vultr://", ANOTHER_CLOUD},
 };
 
 static const struct {
@@ -145,7 +153,8 @@ const struct landmarks *landmarks_of(struct scene *scene)
     landmarks->private_ipv4 = BLOCKS(arena, "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10");
     landmarks->private_ipv6 = BLOCKS(arena, "fc00::/7");
     landmarks->public_ipv6 = BLOCKS(arena, "2000::/3");
-    struct range_set unrouted = BLOCKS(arena, "0.0.0.0/8", "127.0.0.0/8", "169.254.0.0/16", "198.18.0.0/15", "224.0.0.0/3");
+    struct range_set unrouted =
+        BLOCKS(arena, "0.0.0.0/8", "127.0.0.0/8", "169.254.0.0/16", "198.18.0.0/15", "224.0.0.0/3");
     /* A NAT64 gateway leads from this block to all of IPv4. */
     struct range_set ipv4_paths = BLOCKS(arena, "0.0.0.0/0", "64:ff9b::/96");
     landmarks->public_ipv4 =

@@ -137,9 +137,9 @@ static void weigh_workload(struct scene *scene, const struct workload *workload,
         struct daemon daemon = {.scene = scene, .root = field_root(&scene->reader, object)};
         size_t misreads = scene->reader.misreads.count;
         daemon.containers = field_get(field_get(daemon.root, workload->kind->template_path), "spec.containers");
-        struct enforcement one = plugins[i].judge
-                                     ? plugins[i].judge(&daemon)
-                                     : found(MATCH_YES, daemon.root, arena_format(&scene->arena, "%s enforces policy", name));
+        struct enforcement one =
+            plugins[i].judge ? plugins[i].judge(&daemon)
+                             : found(MATCH_YES, daemon.root, arena_format(&scene->arena, "%s enforces policy", name));
         /* GKE and others leave the DaemonSet in place and keep it off the nodes. */
         bool idle = scene->cluster->input == SA_INPUT_LIVE && !workload->pods.count &&
                     coverage_has(scene->cluster, KIND_POD, object->id.ns) &&

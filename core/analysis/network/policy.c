@@ -26,9 +26,9 @@ static bool translate(struct scene *scene, const struct sa_object *object, struc
         /* Its selector may be what is wrong. */
         policy->subject = (struct selector){0};
         policy->origin = scene->reader.misreads.items[misreads].field;
-        policy->doubt = arena_format(&scene->arena, "%s cannot be read: %s must be %s", policy->name,
-                                     field_path(policy->origin, &scene->arena),
-                                     scene->reader.misreads.items[misreads].expected);
+        policy->doubt =
+            arena_format(&scene->arena, "%s cannot be read: %s must be %s", policy->name,
+                         field_path(policy->origin, &scene->arena), scene->reader.misreads.items[misreads].expected);
     }
     return true;
 }

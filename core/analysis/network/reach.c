@@ -147,7 +147,7 @@ static enum match peer_selects(const struct pod_peer *peer, const struct identit
 {
     if (!pod->ns)
         return peer->ns || selector_names_a_value(&peer->namespaces) || selector_names_a_value(&peer->pods) ? MATCH_NO
-                                                                                                          : MATCH_YES;
+                                                                                                            : MATCH_YES;
     if (peer->ns && strcmp(peer->ns, pod->ns) != 0)
         return MATCH_NO;
     enum match by_namespace = selector_match(&peer->namespaces, pod->namespace_labels);

@@ -13,9 +13,11 @@ static void judge_token(const struct pod *pod, struct verdict *verdict)
     else if (pod->workload->role != SA_ROLE_SANDBOX && strcmp(account.name, "default") != 0)
         verdict_pass(verdict, account.named_by, "it has a ServiceAccount of its own, %s", account.name);
     else if (token.reaches == MATCH_MAYBE)
-        verdict_unknown(verdict, token.evidence, "its ServiceAccount decides whether it gets a token: %s", token.reason);
+        verdict_unknown(verdict, token.evidence, "its ServiceAccount decides whether it gets a token: %s",
+                        token.reason);
     else
-        verdict_fail(verdict, token.evidence, "it holds the API token of ServiceAccount %s: %s", account.name, token.reason);
+        verdict_fail(verdict, token.evidence, "it holds the API token of ServiceAccount %s: %s", account.name,
+                     token.reason);
 }
 
 static void fix_token(const struct pod *pod, struct proposal *proposal)
@@ -25,7 +27,8 @@ static void fix_token(const struct pod *pod, struct proposal *proposal)
     FIELD_EACH (volume, pod->volumes)
         in_use |= token_in_volume(pod, volume) && !sa_text_starts_with(volume_name(volume), "kube-api-access-");
     propose(proposal, in_use ? SA_FIX_AGGRESSIVE : SA_FIX_TEST_FIRST, "mount no API token",
-            "Kubernetes clients, and logins to Vault and the like, fail for want of /var/run/secrets/kubernetes.io/serviceaccount");
+            "Kubernetes clients, and logins to Vault and the like, fail for want of "
+            "/var/run/secrets/kubernetes.io/serviceaccount");
     const struct field *automount = field_get(pod->spec, "automountServiceAccountToken");
     if (!field_is_false(automount))
         propose_set(proposal, automount, "false");
@@ -35,17 +38,19 @@ static void fix_token(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_service_account_token = {
-    .about = {
-        .id = "service-account-token",
-        .layer = SA_LAYER_CREDENTIALS,
-        .severity = SA_SEVERITY_HIGH,
-        .roles = FOR_ALL_BUT_SPAWNERS,
-        .failure = "holds an API token",
-        .passes_when = "No API token reaches a container, by automount or by a volume. An agent or tool server may "
-                       "instead have a ServiceAccount other than default.",
-        .why = "The token is a file that any code can read and send away, and it works for whatever the account is ever granted.",
-        .remedy = "Set automountServiceAccountToken: false on the pod, and remove projected API tokens.",
-    },
+    .about =
+        {
+            .id = "service-account-token",
+            .layer = SA_LAYER_CREDENTIALS,
+            .severity = SA_SEVERITY_HIGH,
+            .roles = FOR_ALL_BUT_SPAWNERS,
+            .failure = "holds an API token",
+            .passes_when = "No API token reaches a container, by automount or by a volume. An agent or tool server may "
+                           "instead have a ServiceAccount other than default.",
+            .why = "The token is a file that any code can read and send away, and it works for whatever the account is "
+                   "ever granted.",
+            .remedy = "Set automountServiceAccountToken: false on the pod, and remove projected API tokens.",
+        },
     .judge = judge_token,
     .fix = fix_token,
 };
@@ -60,7 +65,8 @@ static void judge_cloud_marks(const struct pod *pod, struct verdict *verdict)
         {"AWS_CONTAINER_CREDENTIALS_FULL_URI", "an EKS Pod Identity"},
         {"AZURE_FEDERATED_TOKEN_FILE", "an Azure workload identity"},
     };
-    static const char *const audiences[] = {"amazonaws.com", "AzureADTokenExchange", "iam.googleapis.com", ".svc.id.goog"};
+    static const char *const audiences[] = {"amazonaws.com", "AzureADTokenExchange", "iam.googleapis.com",
+                                            ".svc.id.goog"};
     const struct field *azure = field_key(field_labels(pod->template), "azure.workload.identity/use");
     if (field_is(azure, "true"))
         verdict_fail(verdict, azure, "it asks for an Azure workload identity");
@@ -68,13 +74,15 @@ static void judge_cloud_marks(const struct pod *pod, struct verdict *verdict)
         FIELD_EACH (variable, field_get(container->field, "env"))
             for (size_t i = 0; i < SA_COUNT(variables); i++)
                 if (field_is(field_get(variable, "name"), variables[i].variable))
-                    verdict_fail(verdict, variable, "container %s is set up for %s", container->name, variables[i].identity);
+                    verdict_fail(verdict, variable, "container %s is set up for %s", container->name,
+                                 variables[i].identity);
     FIELD_EACH (volume, pod->volumes) {
         FIELD_EACH (source, field_get(volume, "projected.sources")) {
             const struct field *audience = field_get(source, "serviceAccountToken.audience");
             for (size_t i = 0; i < SA_COUNT(audiences); i++)
                 if (strstr(field_text(audience), audiences[i]) && pod_mount_of(pod, volume_name(volume), false))
-                    verdict_fail(verdict, audience, "volume %s holds a token for %s", volume_name(volume), field_text(audience));
+                    verdict_fail(verdict, audience, "volume %s holds a token for %s", volume_name(volume),
+                                 field_text(audience));
         }
     }
 }
@@ -102,17 +110,20 @@ static void judge_cloud_identity(const struct pod *pod, struct verdict *verdict)
 }
 
 const struct check check_cloud_identity = {
-    .about = {
-        .id = "cloud-identity",
-        .layer = SA_LAYER_CREDENTIALS,
-        .severity = SA_SEVERITY_HIGH,
-        .roles = FOR_SANDBOXES,
-        .failure = "holds a cloud identity",
-        .passes_when = "No AWS, Google or Azure workload identity shows on the pod or its ServiceAccount. A grant made "
-                       "only on the cloud's side does not show in Kubernetes.",
-        .why = "A cloud identity works from anywhere, and survives turning the API token off.",
-        .remedy = "Give the sandbox a ServiceAccount with no identity, and pass it data through the agent or signed URLs.",
-    },
+    .about =
+        {
+            .id = "cloud-identity",
+            .layer = SA_LAYER_CREDENTIALS,
+            .severity = SA_SEVERITY_HIGH,
+            .roles = FOR_SANDBOXES,
+            .failure = "holds a cloud identity",
+            .passes_when =
+                "No AWS, Google or Azure workload identity shows on the pod or its ServiceAccount. A grant made "
+                "only on the cloud's side does not show in Kubernetes.",
+            .why = "A cloud identity works from anywhere, and survives turning the API token off.",
+            .remedy = "Give the sandbox a ServiceAccount with no identity, and pass it data through the agent or "
+                      "signed URLs.",
+        },
     .judge = judge_cloud_identity,
 };
 
@@ -147,16 +158,17 @@ static void fix_service_links(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_service_links = {
-    .about = {
-        .id = "service-links",
-        .layer = SA_LAYER_CREDENTIALS,
-        .severity = SA_SEVERITY_LOW,
-        .roles = FOR_SANDBOXES,
-        .failure = "is told of nearby Services",
-        .passes_when = "enableServiceLinks is false.",
-        .why = "By default the environment holds the address of every Service in the namespace: a list of targets.",
-        .remedy = "Set enableServiceLinks: false.",
-    },
+    .about =
+        {
+            .id = "service-links",
+            .layer = SA_LAYER_CREDENTIALS,
+            .severity = SA_SEVERITY_LOW,
+            .roles = FOR_SANDBOXES,
+            .failure = "is told of nearby Services",
+            .passes_when = "enableServiceLinks is false.",
+            .why = "By default the environment holds the address of every Service in the namespace: a list of targets.",
+            .remedy = "Set enableServiceLinks: false.",
+        },
     .judge = judge_service_links,
     .fix = fix_service_links,
 };

@@ -82,9 +82,11 @@ static void judge_inner_timeout(const struct pod *pod, struct verdict *verdict)
         if (seconds <= 0)
             verdict_fail(verdict, command, "container %s does not run under timeout", container->name);
         else if (deadline && seconds >= (double)limit)
-            verdict_fail(verdict, command, "the timeout of container %s is no shorter than the deadline", container->name);
+            verdict_fail(verdict, command, "the timeout of container %s is no shorter than the deadline",
+                         container->name);
         else if (!pod->job)
-            verdict_unknown(verdict, command, "its Job may set an earlier deadline, but was not seen; add it to the input");
+            verdict_unknown(verdict, command,
+                            "its Job may set an earlier deadline, but was not seen; add it to the input");
         else if (!deadline)
             verdict_fail(verdict, command, "there is no deadline for its timeout to come before");
         else
@@ -94,17 +96,19 @@ static void judge_inner_timeout(const struct pod *pod, struct verdict *verdict)
 }
 
 const struct check check_inner_timeout = {
-    .about = {
-        .id = "inner-timeout",
-        .layer = SA_LAYER_LIFECYCLE,
-        .severity = SA_SEVERITY_LOW,
-        .roles = FOR_SANDBOXES,
-        .strict_only = true,
-        .failure = "loses its logs at the deadline",
-        .passes_when = "The command of each of the Job's containers runs under timeout, for less than the deadline.",
-        .why = "At its deadline a Job's pod is deleted, and the logs that would show what hung go with it.",
-        .remedy = "Start the command with timeout and a time a little short of activeDeadlineSeconds.",
-    },
+    .about =
+        {
+            .id = "inner-timeout",
+            .layer = SA_LAYER_LIFECYCLE,
+            .severity = SA_SEVERITY_LOW,
+            .roles = FOR_SANDBOXES,
+            .strict_only = true,
+            .failure = "loses its logs at the deadline",
+            .passes_when =
+                "The command of each of the Job's containers runs under timeout, for less than the deadline.",
+            .why = "At its deadline a Job's pod is deleted, and the logs that would show what hung go with it.",
+            .remedy = "Start the command with timeout and a time a little short of activeDeadlineSeconds.",
+        },
     .jobs_only = true,
     .judge = judge_inner_timeout,
 };

@@ -30,7 +30,8 @@ static bool controller_is_missing(const struct pod *pod)
 static void say_controller_missing(const struct pod *pod, struct verdict *verdict)
 {
     const struct owner *owner = &pod->workload->object->owner;
-    verdict_unknown(verdict, pod->root, "that is set on %s %s, which was not seen; add it to the input", owner->kind, owner->name);
+    verdict_unknown(verdict, pod->root, "that is set on %s %s, which was not seen; add it to the input", owner->kind,
+                    owner->name);
 }
 
 static const struct field *expiry_at(const struct field *root, const char *path)
@@ -93,17 +94,19 @@ static void judge_disposable(const struct pod *pod, struct verdict *verdict)
 }
 
 const struct check check_disposable = {
-    .about = {
-        .id = "disposable",
-        .layer = SA_LAYER_LIFECYCLE,
-        .severity = SA_SEVERITY_HIGH,
-        .roles = FOR_SANDBOXES,
-        .failure = "outlives its task",
-        .passes_when = "One pod serves one task: a Job, a CronJob, a Pod that is never restarted, or a sandbox resource "
-                       "that expires or is claimed once.",
-        .why = "Code that one prompt planted is still running when the next user's task arrives.",
-        .remedy = "Start a Job, or claim a sandbox, for each task.",
-    },
+    .about =
+        {
+            .id = "disposable",
+            .layer = SA_LAYER_LIFECYCLE,
+            .severity = SA_SEVERITY_HIGH,
+            .roles = FOR_SANDBOXES,
+            .failure = "outlives its task",
+            .passes_when =
+                "One pod serves one task: a Job, a CronJob, a Pod that is never restarted, or a sandbox resource "
+                "that expires or is claimed once.",
+            .why = "Code that one prompt planted is still running when the next user's task arrives.",
+            .remedy = "Start a Job, or claim a sandbox, for each task.",
+        },
     .judge = judge_disposable,
 };
 
@@ -136,21 +139,23 @@ static void fix_deadline(const struct pod *pod, struct proposal *proposal)
     enum lifetime lifetime = pod_controller_kind(pod)->lifetime;
     if (lifetime != LIFETIME_JOB && lifetime != LIFETIME_POD)
         return;
-    propose(proposal, SA_FIX_TEST_FIRST, "end it after an hour", "the time is a guess: a longer task fails with DeadlineExceeded");
+    propose(proposal, SA_FIX_TEST_FIRST, "end it after an hour",
+            "the time is a guess: a longer task fails with DeadlineExceeded");
     propose_set(proposal, field_get(pod->job ? pod->job : pod->spec, "activeDeadlineSeconds"), "3600");
 }
 
 const struct check check_deadline = {
-    .about = {
-        .id = "deadline",
-        .layer = SA_LAYER_LIFECYCLE,
-        .severity = SA_SEVERITY_MEDIUM,
-        .roles = FOR_SANDBOXES,
-        .failure = "can run for ever",
-        .passes_when = "The control plane ends it, by activeDeadlineSeconds or by the resource's own expiry.",
-        .why = "A timeout in the agent is lost when the agent restarts, and hostile code does not stop when asked.",
-        .remedy = "Set activeDeadlineSeconds on the Job or pod, or shutdownTime on a Sandbox.",
-    },
+    .about =
+        {
+            .id = "deadline",
+            .layer = SA_LAYER_LIFECYCLE,
+            .severity = SA_SEVERITY_MEDIUM,
+            .roles = FOR_SANDBOXES,
+            .failure = "can run for ever",
+            .passes_when = "The control plane ends it, by activeDeadlineSeconds or by the resource's own expiry.",
+            .why = "A timeout in the agent is lost when the agent restarts, and hostile code does not stop when asked.",
+            .remedy = "Set activeDeadlineSeconds on the Job or pod, or shutdownTime on a Sandbox.",
+        },
     .judge = judge_deadline,
     .fix = fix_deadline,
 };
@@ -183,16 +188,17 @@ static void fix_cleanup(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_cleanup = {
-    .about = {
-        .id = "cleanup",
-        .layer = SA_LAYER_LIFECYCLE,
-        .severity = SA_SEVERITY_LOW,
-        .roles = FOR_SANDBOXES,
-        .failure = "is never cleaned up",
-        .passes_when = "The Job sets ttlSecondsAfterFinished, or a CronJob prunes it.",
-        .why = "Finished Jobs keep the code and its output readable, and pile up in etcd.",
-        .remedy = "Set ttlSecondsAfterFinished to just long enough to collect the logs.",
-    },
+    .about =
+        {
+            .id = "cleanup",
+            .layer = SA_LAYER_LIFECYCLE,
+            .severity = SA_SEVERITY_LOW,
+            .roles = FOR_SANDBOXES,
+            .failure = "is never cleaned up",
+            .passes_when = "The Job sets ttlSecondsAfterFinished, or a CronJob prunes it.",
+            .why = "Finished Jobs keep the code and its output readable, and pile up in etcd.",
+            .remedy = "Set ttlSecondsAfterFinished to just long enough to collect the logs.",
+        },
     .jobs_only = true,
     .judge = judge_cleanup,
     .fix = fix_cleanup,
@@ -229,16 +235,17 @@ static void fix_no_retry(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_no_retry = {
-    .about = {
-        .id = "no-retry",
-        .layer = SA_LAYER_LIFECYCLE,
-        .severity = SA_SEVERITY_LOW,
-        .roles = FOR_SANDBOXES,
-        .failure = "runs failed code again",
-        .passes_when = "The Job has backoffLimit: 0, and its pod restartPolicy: Never.",
-        .why = "By default a Job tries seven times, which gives an unreliable exploit seven chances.",
-        .remedy = "Set backoffLimit: 0 and restartPolicy: Never.",
-    },
+    .about =
+        {
+            .id = "no-retry",
+            .layer = SA_LAYER_LIFECYCLE,
+            .severity = SA_SEVERITY_LOW,
+            .roles = FOR_SANDBOXES,
+            .failure = "runs failed code again",
+            .passes_when = "The Job has backoffLimit: 0, and its pod restartPolicy: Never.",
+            .why = "By default a Job tries seven times, which gives an unreliable exploit seven chances.",
+            .remedy = "Set backoffLimit: 0 and restartPolicy: Never.",
+        },
     .jobs_only = true,
     .judge = judge_no_retry,
     .fix = fix_no_retry,

@@ -8,15 +8,17 @@ static void judge_csi(const struct field *volume, const struct field *source, st
     const char *driver = field_text(field_get(source, "driver"));
     for (size_t i = 0; i < SA_COUNT(stores); i++)
         if (strstr(driver, stores[i]))
-            verdict_fail(verdict, source, "volume %s (%s) is writable and outlives the pod", volume_name(volume), driver);
+            verdict_fail(verdict, source, "volume %s (%s) is writable and outlives the pod", volume_name(volume),
+                         driver);
     if (!sa_text_starts_with(driver, "secrets-store"))
-        verdict_unknown(verdict, source, "whether volume %s outlives the pod is up to driver %s", volume_name(volume), driver);
+        verdict_unknown(verdict, source, "whether volume %s outlives the pod is up to driver %s", volume_name(volume),
+                        driver);
 }
 
 static void judge_persistent_volumes(const struct pod *pod, struct verdict *verdict)
 {
-    static const char *const transient[] = {"emptyDir", "ephemeral", "configMap", "secret", "projected",
-                                            "downwardAPI", "image", "gitRepo", NULL};
+    static const char *const transient[] = {"emptyDir",    "ephemeral", "configMap", "secret", "projected",
+                                            "downwardAPI", "image",     "gitRepo",   NULL};
     verdict_pass(verdict, pod->volumes, "no writable volume outlives the pod");
     FIELD_EACH (volume, pod->volumes) {
         const struct field *source = volume_source(volume);
@@ -27,7 +29,8 @@ static void judge_persistent_volumes(const struct pod *pod, struct verdict *verd
         if (strcmp(source->key, "csi") == 0)
             judge_csi(volume, source, verdict);
         else
-            verdict_fail(verdict, source, "volume %s (%s) is writable and outlives the pod", volume_name(volume), source->key);
+            verdict_fail(verdict, source, "volume %s (%s) is writable and outlives the pod", volume_name(volume),
+                         source->key);
     }
     const char *claims_path = pod->root->object == pod->workload->object ? pod->workload->kind->claims_path : NULL;
     if (!claims_path)
@@ -40,15 +43,16 @@ static void judge_persistent_volumes(const struct pod *pod, struct verdict *verd
 }
 
 const struct check check_persistent_volumes = {
-    .about = {
-        .id = "persistent-volumes",
-        .layer = SA_LAYER_LIFECYCLE,
-        .severity = SA_SEVERITY_MEDIUM,
-        .roles = FOR_SANDBOXES,
-        .failure = "leaves files behind",
-        .passes_when = "No volume that a container may write to outlives the pod.",
-        .why = "What one task writes, the next one reads, and may run.",
-        .remedy = "Use an emptyDir or an ephemeral volume, and mount shared data read-only.",
-    },
+    .about =
+        {
+            .id = "persistent-volumes",
+            .layer = SA_LAYER_LIFECYCLE,
+            .severity = SA_SEVERITY_MEDIUM,
+            .roles = FOR_SANDBOXES,
+            .failure = "leaves files behind",
+            .passes_when = "No volume that a container may write to outlives the pod.",
+            .why = "What one task writes, the next one reads, and may run.",
+            .remedy = "Use an emptyDir or an ephemeral volume, and mount shared data read-only.",
+        },
     .judge = judge_persistent_volumes,
 };

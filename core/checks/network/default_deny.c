@@ -8,9 +8,9 @@
 #include "checks/network/subject.h"
 #include "cluster/coverage.h"
 
-#define DNS_EGRESS \
-    "[{\"to\":[{\"namespaceSelector\":{\"matchLabels\":{\"kubernetes.io/metadata.name\":\"kube-system\"}}," \
-    "\"podSelector\":{\"matchLabels\":{\"k8s-app\":\"kube-dns\"}}}]," \
+#define DNS_EGRESS                                                                                                     \
+    "[{\"to\":[{\"namespaceSelector\":{\"matchLabels\":{\"kubernetes.io/metadata.name\":\"kube-system\"}},"            \
+    "\"podSelector\":{\"matchLabels\":{\"k8s-app\":\"kube-dns\"}}}],"                                                  \
     "\"ports\":[{\"protocol\":\"UDP\",\"port\":53},{\"protocol\":\"TCP\",\"port\":53}]}]"
 
 static bool is_sealed(const struct pod *pod)
@@ -28,7 +28,8 @@ static bool can_add_policy(const struct pod *pod, enum direction direction, stru
     else if (exposure->doubt)
         propose_manual(proposal, "%s", exposure->doubt);
     else if (exposure->reach.isolator)
-        propose_manual(proposal, "policies add up, so a new one closes nothing; narrow the rule that the finding names");
+        propose_manual(proposal,
+                       "policies add up, so a new one closes nothing; narrow the rule that the finding names");
     return !proposal->manual;
 }
 
@@ -41,8 +42,8 @@ static void create_policy(const struct pod *pod, enum direction direction, json_
         name = arena_format(pod->arena, "%s-%s-%u", subject.name, direction_name(direction), number);
     json_t *spec = json_pack("{s{so} s[s] so*}", "podSelector", "matchLabels", subject.labels, "policyTypes",
                              direction == EGRESS ? "Egress" : "Ingress", direction_name(direction), rules);
-    propose_create(proposal, json_pack("{ss ss s{ss ss} so}", "apiVersion", "networking.k8s.io/v1", "kind", "NetworkPolicy",
-                                       "metadata", "name", name, "namespace", pod->ns, "spec", spec));
+    propose_create(proposal, json_pack("{ss ss s{ss ss} so}", "apiVersion", "networking.k8s.io/v1", "kind",
+                                       "NetworkPolicy", "metadata", "name", name, "namespace", pod->ns, "spec", spec));
 }
 
 static bool has_default_template_policy(const struct pod *pod)

@@ -28,7 +28,8 @@ static const struct reach *policed(const struct pod *pod, enum direction directi
     }
     const struct exposure *exposure = exposure_of(pod, direction);
     if (exposure->doubt) {
-        verdict_unknown(verdict, exposure->doubt_evidence ? exposure->doubt_evidence : pod->root, "%s", exposure->doubt);
+        verdict_unknown(verdict, exposure->doubt_evidence ? exposure->doubt_evidence : pod->root, "%s",
+                        exposure->doubt);
         return NULL;
     }
     return &exposure->reach;
@@ -64,13 +65,15 @@ static void judge_default_deny(const struct pod *pod, enum direction direction, 
     const struct rule *rule = reach_opens_all(reach, (struct range_set){&every_ipv4, 1}, pod->arena);
     rule = rule ? rule : reach_opens_all(reach, landmarks_of(pod->scene)->ipv6, pod->arena);
     if (!reach->isolator)
-        verdict_fail(verdict, field_labels(pod->template), "no policy selects it for %s, so all of it is allowed", direction_name(direction));
+        verdict_fail(verdict, field_labels(pod->template), "no policy selects it for %s, so all of it is allowed",
+                     direction_name(direction));
     else if (rule)
         verdict_fail(verdict, origin_of(pod, rule), "%s allows every %s on every port", rule->name,
                      direction == EGRESS ? "destination" : "source");
     else
         closed(pod, reach, verdict,
-               arena_format(pod->arena, "%s drops the %s that no rule names", reach->isolator->name, direction_name(direction)));
+               arena_format(pod->arena, "%s drops the %s that no rule names", reach->isolator->name,
+                            direction_name(direction)));
 }
 
 static void judge_egress_default_deny(const struct pod *pod, struct verdict *verdict)
@@ -79,17 +82,18 @@ static void judge_egress_default_deny(const struct pod *pod, struct verdict *ver
 }
 
 const struct check check_egress_default_deny = {
-    .about = {
-        .id = "egress-default-deny",
-        .layer = SA_LAYER_NETWORK,
-        .severity = SA_SEVERITY_HIGH,
-        .roles = FOR_ALL_BUT_SPAWNERS,
-        .failure = "may connect anywhere",
-        .passes_when = "Egress that no rule names is dropped, and no rule allows every destination on every port.",
-        .why = "Kubernetes allows all traffic until a policy selects the pod.",
-        .remedy = "Add a NetworkPolicy that selects it with policyTypes: [Egress], and allow only what it needs. "
-                  "Policies add up, so narrow any rule that allows everything.",
-    },
+    .about =
+        {
+            .id = "egress-default-deny",
+            .layer = SA_LAYER_NETWORK,
+            .severity = SA_SEVERITY_HIGH,
+            .roles = FOR_ALL_BUT_SPAWNERS,
+            .failure = "may connect anywhere",
+            .passes_when = "Egress that no rule names is dropped, and no rule allows every destination on every port.",
+            .why = "Kubernetes allows all traffic until a policy selects the pod.",
+            .remedy = "Add a NetworkPolicy that selects it with policyTypes: [Egress], and allow only what it needs. "
+                      "Policies add up, so narrow any rule that allows everything.",
+        },
     .judge = judge_egress_default_deny,
     .fix = fix_egress,
 };
@@ -100,16 +104,18 @@ static void judge_ingress_default_deny(const struct pod *pod, struct verdict *ve
 }
 
 const struct check check_ingress_default_deny = {
-    .about = {
-        .id = "ingress-default-deny",
-        .layer = SA_LAYER_NETWORK,
-        .severity = SA_SEVERITY_MEDIUM,
-        .roles = FOR_ALL_BUT_SPAWNERS,
-        .failure = "accepts any connection",
-        .passes_when = "Ingress that no rule names is dropped, and no rule allows every source on every port.",
-        .why = "Hostile code can listen as well as connect. An open port lets another pod send it orders and collect its loot.",
-        .remedy = "Add a NetworkPolicy that selects it with policyTypes: [Ingress], and allow only its callers.",
-    },
+    .about =
+        {
+            .id = "ingress-default-deny",
+            .layer = SA_LAYER_NETWORK,
+            .severity = SA_SEVERITY_MEDIUM,
+            .roles = FOR_ALL_BUT_SPAWNERS,
+            .failure = "accepts any connection",
+            .passes_when = "Ingress that no rule names is dropped, and no rule allows every source on every port.",
+            .why = "Hostile code can listen as well as connect. An open port lets another pod send it orders and "
+                   "collect its loot.",
+            .remedy = "Add a NetworkPolicy that selects it with policyTypes: [Ingress], and allow only its callers.",
+        },
     .judge = judge_ingress_default_deny,
     .fix = fix_ingress,
 };
@@ -120,22 +126,26 @@ static void judge_egress_internet(const struct pod *pod, struct verdict *verdict
     if (!reach)
         return;
     const struct landmarks *landmarks = landmarks_of(pod->scene);
-    open_to(pod, reach_find(reach, landmarks->public_ipv4, NULL, PUBLIC_IPV4_BITS, pod->arena), "the internet", verdict);
-    open_to(pod, reach_find(reach, landmarks->public_ipv6, NULL, PUBLIC_IPV6_BITS, pod->arena), "the internet", verdict);
+    open_to(pod, reach_find(reach, landmarks->public_ipv4, NULL, PUBLIC_IPV4_BITS, pod->arena), "the internet",
+            verdict);
+    open_to(pod, reach_find(reach, landmarks->public_ipv6, NULL, PUBLIC_IPV6_BITS, pod->arena), "the internet",
+            verdict);
     closed(pod, reach, verdict, "no port is open to the internet at large");
 }
 
 const struct check check_egress_internet = {
-    .about = {
-        .id = "egress-internet",
-        .layer = SA_LAYER_NETWORK,
-        .severity = SA_SEVERITY_HIGH,
-        .roles = FOR_ALL_BUT_SPAWNERS,
-        .failure = "open to the internet",
-        .passes_when = "No port, 53 included, is open to a public range wider than /20, or /32 in IPv6.",
-        .why = "One open port is enough to send data out and fetch tools in.",
-        .remedy = "Send what it needs through a gateway with an allowlist, and allow only that gateway and cluster DNS.",
-    },
+    .about =
+        {
+            .id = "egress-internet",
+            .layer = SA_LAYER_NETWORK,
+            .severity = SA_SEVERITY_HIGH,
+            .roles = FOR_ALL_BUT_SPAWNERS,
+            .failure = "open to the internet",
+            .passes_when = "No port, 53 included, is open to a public range wider than /20, or /32 in IPv6.",
+            .why = "One open port is enough to send data out and fetch tools in.",
+            .remedy =
+                "Send what it needs through a gateway with an allowlist, and allow only that gateway and cluster DNS.",
+        },
     .judge = judge_egress_internet,
     .fix = fix_egress,
 };
@@ -154,28 +164,31 @@ static void judge_egress_metadata(const struct pod *pod, struct verdict *verdict
         const char *address = address_describe(passage.addresses, pod->arena);
         const char *port = port_describe(passage.ports, pod->arena);
         if (endpoint->counts == MATCH_YES)
-            verdict_fail(verdict, origin_of(pod, passage.rule), "it reaches %s at %s on %s: %s", endpoint->name, address,
-                         port, passage.rule->name);
+            verdict_fail(verdict, origin_of(pod, passage.rule), "it reaches %s at %s on %s: %s", endpoint->name,
+                         address, port, passage.rule->name);
         else if (verdict->status != SA_STATUS_UNKNOWN)
-            verdict_unknown(verdict, origin_of(pod, passage.rule),
-                            "%s opens %s on %s, which is %s, and no Node names the cloud provider; add the Nodes to the input",
-                            passage.rule->name, address, port, endpoint->name);
+            verdict_unknown(
+                verdict, origin_of(pod, passage.rule),
+                "%s opens %s on %s, which is %s, and no Node names the cloud provider; add the Nodes to the input",
+                passage.rule->name, address, port, endpoint->name);
     }
     closed(pod, reach, verdict, "no cloud credential endpoint is reachable");
 }
 
 const struct check check_egress_metadata = {
-    .about = {
-        .id = "egress-metadata",
-        .layer = SA_LAYER_NETWORK,
-        .severity = SA_SEVERITY_CRITICAL,
-        .roles = FOR_ALL_BUT_SPAWNERS,
-        .failure = "reaches cloud metadata",
-        .passes_when = "No cloud credential endpoint is reachable. 169.254.169.254 always counts. The others count on "
-                       "the provider that the Nodes name, and make the check unknown while none is named.",
-        .why = "The metadata service gives the node's cloud credentials to whoever asks.",
-        .remedy = "Deny egress by default. In a wide rule, list the endpoints under except, for IPv6 as well.",
-    },
+    .about =
+        {
+            .id = "egress-metadata",
+            .layer = SA_LAYER_NETWORK,
+            .severity = SA_SEVERITY_CRITICAL,
+            .roles = FOR_ALL_BUT_SPAWNERS,
+            .failure = "reaches cloud metadata",
+            .passes_when =
+                "No cloud credential endpoint is reachable. 169.254.169.254 always counts. The others count on "
+                "the provider that the Nodes name, and make the check unknown while none is named.",
+            .why = "The metadata service gives the node's cloud credentials to whoever asks.",
+            .remedy = "Deny egress by default. In a wide rule, list the endpoints under except, for IPv6 as well.",
+        },
     .judge = judge_egress_metadata,
     .fix = fix_egress,
 };
@@ -192,8 +205,9 @@ static void judge_api_server(const struct pod *pod, const struct reach *reach, s
         struct range port = port_range(PROTOCOL_TCP, usual_ports[i], usual_ports[i]);
         struct passage passage = reach_find(reach, (struct range_set){&every_address, 1}, &port, 0, pod->arena);
         if (passage.rule)
-            verdict_unknown(verdict, origin_of(pod, passage.rule), "%s may open the API server, whose address is not known: %s",
-                            passage.rule->name, landmarks->api_server_gap);
+            verdict_unknown(verdict, origin_of(pod, passage.rule),
+                            "%s may open the API server, whose address is not known: %s", passage.rule->name,
+                            landmarks->api_server_gap);
     }
 }
 
@@ -203,13 +217,15 @@ static void judge_other_sandboxes(const struct pod *pod, struct verdict *verdict
     if (contact.reachable == MATCH_NO)
         return;
     const struct sa_identity *id = &contact.workload->object->id;
-    const char *whom = contact.workload == pod->workload ? "its own replicas"
-                                                         : arena_format(pod->arena, "the sandbox %s/%s", id->ns, id->name);
+    const char *whom = contact.workload == pod->workload
+                           ? "its own replicas"
+                           : arena_format(pod->arena, "the sandbox %s/%s", id->ns, id->name);
     if (contact.reachable == MATCH_YES)
         verdict_fail(verdict, origin_of(pod, contact.rule), "it reaches %s: %s", whom, contact.rule->name);
     else
         verdict_unknown(verdict, origin_of(pod, contact.rule),
-                        "%s may open %s, by labels that were not seen; add the Namespaces and pods to the input", contact.rule->name, whom);
+                        "%s may open %s, by labels that were not seen; add the Namespaces and pods to the input",
+                        contact.rule->name, whom);
 }
 
 static void judge_egress_cluster(const struct pod *pod, struct verdict *verdict)
@@ -223,29 +239,34 @@ static void judge_egress_cluster(const struct pod *pod, struct verdict *verdict)
         verdict_fail(verdict, origin_of(pod, rule), "it reaches every pod in the cluster: %s", rule->name);
         return;
     }
-    open_to(pod, reach_find(reach, landmarks->private_ipv4, NULL, PRIVATE_IPV4_BITS, pod->arena), "a wide private range", verdict);
-    open_to(pod, reach_find(reach, landmarks->private_ipv6, NULL, PRIVATE_IPV6_BITS, pod->arena), "a wide private range", verdict);
+    open_to(pod, reach_find(reach, landmarks->private_ipv4, NULL, PRIVATE_IPV4_BITS, pod->arena),
+            "a wide private range", verdict);
+    open_to(pod, reach_find(reach, landmarks->private_ipv6, NULL, PRIVATE_IPV6_BITS, pod->arena),
+            "a wide private range", verdict);
     if (pod->workload->role != SA_ROLE_SANDBOX) {
         closed(pod, reach, verdict, "within the cluster it reaches only what rules name");
         return;
     }
     judge_api_server(pod, reach, verdict);
     judge_other_sandboxes(pod, verdict);
-    closed(pod, reach, verdict, "it reaches neither the API server nor another sandbox, assuming that all sandboxes are in sight");
+    closed(pod, reach, verdict,
+           "it reaches neither the API server nor another sandbox, assuming that all sandboxes are in sight");
 }
 
 const struct check check_egress_cluster = {
-    .about = {
-        .id = "egress-cluster",
-        .layer = SA_LAYER_NETWORK,
-        .severity = SA_SEVERITY_HIGH,
-        .roles = FOR_ALL_BUT_SPAWNERS,
-        .failure = "reaches the rest of the cluster",
-        .passes_when = "No rule opens every pod of every namespace, or a private range wider than /24, or /64 in IPv6. "
-                       "A sandbox also reaches neither the API server nor another sandbox, its own replicas included.",
-        .why = "Databases and internal services often trust whatever is inside the network.",
-        .remedy = "Name each peer by namespace and pod labels, and remove wide private ranges.",
-    },
+    .about =
+        {
+            .id = "egress-cluster",
+            .layer = SA_LAYER_NETWORK,
+            .severity = SA_SEVERITY_HIGH,
+            .roles = FOR_ALL_BUT_SPAWNERS,
+            .failure = "reaches the rest of the cluster",
+            .passes_when =
+                "No rule opens every pod of every namespace, or a private range wider than /24, or /64 in IPv6. "
+                "A sandbox also reaches neither the API server nor another sandbox, its own replicas included.",
+            .why = "Databases and internal services often trust whatever is inside the network.",
+            .remedy = "Name each peer by namespace and pod labels, and remove wide private ranges.",
+        },
     .judge = judge_egress_cluster,
     .fix = fix_egress,
 };
@@ -267,17 +288,19 @@ static void judge_egress_none(const struct pod *pod, struct verdict *verdict)
 }
 
 const struct check check_egress_none = {
-    .about = {
-        .id = "egress-none",
-        .layer = SA_LAYER_NETWORK,
-        .severity = SA_SEVERITY_MEDIUM,
-        .roles = FOR_SANDBOXES,
-        .strict_only = true,
-        .failure = "is not sealed",
-        .passes_when = "Nothing is reachable, DNS included.",
-        .why = "A resolver forwards the names that it is asked for, so lookups alone can carry data out.",
-        .remedy = "Remove every egress rule that selects it. Pass input in the pod's spec, and read output from its logs.",
-    },
+    .about =
+        {
+            .id = "egress-none",
+            .layer = SA_LAYER_NETWORK,
+            .severity = SA_SEVERITY_MEDIUM,
+            .roles = FOR_SANDBOXES,
+            .strict_only = true,
+            .failure = "is not sealed",
+            .passes_when = "Nothing is reachable, DNS included.",
+            .why = "A resolver forwards the names that it is asked for, so lookups alone can carry data out.",
+            .remedy = "Remove every egress rule that selects it. Pass input in the pod's spec, and read output from "
+                      "its logs.",
+        },
     .judge = judge_egress_none,
     .fix = fix_egress,
 };
@@ -288,20 +311,21 @@ static void judge_policy_enforcement(const struct pod *pod, struct verdict *verd
     const struct enforcement *enforcement = enforcement_of(pod->scene);
     if (field_is_true(host_network))
         verdict_fail(verdict, host_network, "it is on the node's network, where no policy applies");
-    verdict_say(verdict, status_of_match(enforcement->enforced), enforcement->evidence ? enforcement->evidence : pod->root,
-                "%s", enforcement->reason);
+    verdict_say(verdict, status_of_match(enforcement->enforced),
+                enforcement->evidence ? enforcement->evidence : pod->root, "%s", enforcement->reason);
 }
 
 const struct check check_policy_enforcement = {
-    .about = {
-        .id = "policy-enforcement",
-        .layer = SA_LAYER_NETWORK,
-        .severity = SA_SEVERITY_HIGH,
-        .roles = FOR_ALL_BUT_SPAWNERS,
-        .failure = "network policy is not enforced",
-        .passes_when = "The network plugin is seen to enforce policy, and the pod is not on the node's network.",
-        .why = "The API server accepts a NetworkPolicy whether or not anything acts on it.",
-        .remedy = "Run a plugin that enforces policy, or turn enforcement on, and test it from inside a pod.",
-    },
+    .about =
+        {
+            .id = "policy-enforcement",
+            .layer = SA_LAYER_NETWORK,
+            .severity = SA_SEVERITY_HIGH,
+            .roles = FOR_ALL_BUT_SPAWNERS,
+            .failure = "network policy is not enforced",
+            .passes_when = "The network plugin is seen to enforce policy, and the pod is not on the node's network.",
+            .why = "The API server accepts a NetworkPolicy whether or not anything acts on it.",
+            .remedy = "Run a plugin that enforces policy, or turn enforcement on, and test it from inside a pod.",
+        },
     .judge = judge_policy_enforcement,
 };

@@ -11,10 +11,17 @@ enum {
 /* Whether the next pod from this template, or from its next release, will carry the label too. */
 static bool is_lasting(const struct label *label)
 {
-    static const char *const fleeting[] = {"pod-template-hash", "controller-revision-hash", "pod-template-generation",
-                                           "controller-uid",    "job-name",                 "sandaudit/role",
-                                           "helm.sh/chart",     "chart",                    "version",
-                                           "app.kubernetes.io/version", NULL};
+    static const char *const fleeting[] = {"pod-template-hash",
+                                           "controller-revision-hash",
+                                           "pod-template-generation",
+                                           "controller-uid",
+                                           "job-name",
+                                           "sandaudit/role",
+                                           "helm.sh/chart",
+                                           "chart",
+                                           "version",
+                                           "app.kubernetes.io/version",
+                                           NULL};
     return label->value && !label->is_prefix && !sa_text_among(label->key, fleeting) &&
            !sa_text_starts_with(label->key, "batch.kubernetes.io/");
 }
@@ -50,7 +57,8 @@ static bool is_sibling(const struct pod *pod, const struct selector *selector, s
 {
     return is_one_off(pod->workload) && other->object->kind == pod->workload->object->kind &&
            pod->workload->role == SA_ROLE_SANDBOX && other->role == SA_ROLE_SANDBOX &&
-           selector_of(workload_labels(pod->scene, other), pod->arena).requirements.count == selector->requirements.count;
+           selector_of(workload_labels(pod->scene, other), pod->arena).requirements.count ==
+               selector->requirements.count;
 }
 
 static bool spares_neighbours(const struct pod *pod, const struct selector *selector, bool *shared)

@@ -58,16 +58,17 @@ static void fix_read_only_root(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_read_only_root = {
-    .about = {
-        .id = "read-only-root",
-        .layer = SA_LAYER_POD,
-        .severity = SA_SEVERITY_MEDIUM,
-        .roles = FOR_ALL,
-        .failure = "can rewrite its own image",
-        .passes_when = "Each container has readOnlyRootFilesystem: true.",
-        .why = "Code that can rewrite the programs and libraries around it lives on into the next task.",
-        .remedy = "Set readOnlyRootFilesystem: true, and mount a bounded emptyDir where it has to write.",
-    },
+    .about =
+        {
+            .id = "read-only-root",
+            .layer = SA_LAYER_POD,
+            .severity = SA_SEVERITY_MEDIUM,
+            .roles = FOR_ALL,
+            .failure = "can rewrite its own image",
+            .passes_when = "Each container has readOnlyRootFilesystem: true.",
+            .why = "Code that can rewrite the programs and libraries around it lives on into the next task.",
+            .remedy = "Set readOnlyRootFilesystem: true, and mount a bounded emptyDir where it has to write.",
+        },
     .judge = judge_read_only_root,
     .fix = fix_read_only_root,
 };
@@ -86,7 +87,9 @@ static const struct field *apparmor_of(const struct pod *pod, const struct conta
                                                arena_format(pod->arena, APPARMOR_ANNOTATION "%s", container->name));
     if (field_get(container->security, "appArmorProfile")->value || !field_string(annotation))
         return confines(profile) ? profile : NULL;
-    return field_is(annotation, "runtime/default") || sa_text_starts_with(field_text(annotation), "localhost/") ? annotation : NULL;
+    return field_is(annotation, "runtime/default") || sa_text_starts_with(field_text(annotation), "localhost/")
+               ? annotation
+               : NULL;
 }
 
 static void judge_seccomp(const struct pod *pod, struct verdict *verdict)
@@ -106,7 +109,8 @@ static void judge_seccomp(const struct pod *pod, struct verdict *verdict)
 static void fix_seccomp(const struct pod *pod, struct proposal *proposal)
 {
     static const char runtime_default[] = "{\"type\":\"RuntimeDefault\"}";
-    static const char risk[] = "browsers, bubblewrap and nested containers need calls that it blocks, and fail with \"operation not permitted\"";
+    static const char risk[] = "browsers, bubblewrap and nested containers need calls that it blocks, and fail with "
+                               "\"operation not permitted\"";
     static const char replace[] = "replace Unconfined with the runtime's seccomp profile";
     const struct field *shared = field_get(pod->security, "seccompProfile");
     bool inherited = false;
@@ -128,16 +132,19 @@ static void fix_seccomp(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_seccomp = {
-    .about = {
-        .id = "seccomp",
-        .layer = SA_LAYER_POD,
-        .severity = SA_SEVERITY_MEDIUM,
-        .roles = FOR_ALL,
-        .failure = "may make any system call",
-        .passes_when = "Each container has a RuntimeDefault or Localhost profile for seccomp or AppArmor, and its seccomp is not Unconfined.",
-        .why = "Kubernetes filters no system calls unless asked, and the rare ones are where kernel bugs are found.",
-        .remedy = "Set seccompProfile.type: RuntimeDefault on the pod.",
-    },
+    .about =
+        {
+            .id = "seccomp",
+            .layer = SA_LAYER_POD,
+            .severity = SA_SEVERITY_MEDIUM,
+            .roles = FOR_ALL,
+            .failure = "may make any system call",
+            .passes_when = "Each container has a RuntimeDefault or Localhost profile for seccomp or AppArmor, and its "
+                           "seccomp is not Unconfined.",
+            .why =
+                "Kubernetes filters no system calls unless asked, and the rare ones are where kernel bugs are found.",
+            .remedy = "Set seccompProfile.type: RuntimeDefault on the pod.",
+        },
     .judge = judge_seccomp,
     .fix = fix_seccomp,
 };
@@ -151,9 +158,11 @@ static bool depends_on_version(const struct pod *pod)
 static void judge_pod_security(const struct pod *pod, struct verdict *verdict)
 {
     const struct field *ns = pod_lookup(pod, KIND_NAMESPACE, pod->ns);
-    bool ns_unseen = !ns && (pod->cluster->input != SA_INPUT_MANIFESTS || !coverage_has(pod->cluster, KIND_NAMESPACE, NULL));
+    bool ns_unseen =
+        !ns && (pod->cluster->input != SA_INPUT_MANIFESTS || !coverage_has(pod->cluster, KIND_NAMESPACE, NULL));
     if (ns_unseen && depends_on_version(pod)) {
-        verdict_unknown(verdict, pod->root, "that depends on the version that Namespace %s pins, and it was not seen", pod->ns);
+        verdict_unknown(verdict, pod->root, "that depends on the version that Namespace %s pins, and it was not seen",
+                        pod->ns);
         return;
     }
     unsigned minor = pod_security_version(pod, ns);
@@ -172,10 +181,11 @@ static void judge_pod_security(const struct pod *pod, struct verdict *verdict)
 
 static void fix_pod_security(const struct pod *pod, struct proposal *proposal)
 {
-    static const struct check *const parts[] = {&check_privileged,      &check_host_namespaces,      &check_host_path,
-                                                &check_run_as_non_root, &check_privilege_escalation, &check_capabilities,
-                                                &check_seccomp};
-    struct violations found = pod_security_violations(pod, pod_security_version(pod, pod_lookup(pod, KIND_NAMESPACE, pod->ns)));
+    static const struct check *const parts[] = {
+        &check_privileged,           &check_host_namespaces, &check_host_path, &check_run_as_non_root,
+        &check_privilege_escalation, &check_capabilities,    &check_seccomp};
+    struct violations found =
+        pod_security_violations(pod, pod_security_version(pod, pod_lookup(pod, KIND_NAMESPACE, pod->ns)));
     for (size_t i = 0; i < found.list.count; i++)
         if (!found.list.items[i].has_own_check)
             propose_manual(proposal, "do without %s, at %s", found.list.items[i].rule,
@@ -185,16 +195,19 @@ static void fix_pod_security(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_pod_security_restricted = {
-    .about = {
-        .id = "pod-security-restricted",
-        .layer = SA_LAYER_POD,
-        .severity = SA_SEVERITY_MEDIUM,
-        .roles = FOR_ALL,
-        .failure = "falls short of Pod Security restricted",
-        .passes_when = "Pod Security's restricted level would admit it, at the namespace's pinned version, else the server's, else 1.34.",
-        .why = "It also covers the rarer ways out, such as host ports, sysctls and an unmasked /proc, and a namespace can enforce it.",
-        .remedy = "Mend each field in the evidence. The namespace can then enforce restricted.",
-    },
+    .about =
+        {
+            .id = "pod-security-restricted",
+            .layer = SA_LAYER_POD,
+            .severity = SA_SEVERITY_MEDIUM,
+            .roles = FOR_ALL,
+            .failure = "falls short of Pod Security restricted",
+            .passes_when = "Pod Security's restricted level would admit it, at the namespace's pinned version, else "
+                           "the server's, else 1.34.",
+            .why = "It also covers the rarer ways out, such as host ports, sysctls and an unmasked /proc, and a "
+                   "namespace can enforce it.",
+            .remedy = "Mend each field in the evidence. The namespace can then enforce restricted.",
+        },
     .judge = judge_pod_security,
     .fix = fix_pod_security,
 };

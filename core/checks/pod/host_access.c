@@ -35,16 +35,19 @@ static void fix_privileged(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_privileged = {
-    .about = {
-        .id = "privileged",
-        .layer = SA_LAYER_POD,
-        .severity = SA_SEVERITY_CRITICAL,
-        .roles = FOR_ALL,
-        .failure = "runs privileged",
-        .passes_when = "No container is privileged or a Windows host process.",
-        .why = "A privileged container can mount the node's disks and load kernel modules. Escaping it takes no exploit.",
-        .remedy = "Set privileged: false. If it builds images or runs containers, use a rootless builder or a Kata VM.",
-    },
+    .about =
+        {
+            .id = "privileged",
+            .layer = SA_LAYER_POD,
+            .severity = SA_SEVERITY_CRITICAL,
+            .roles = FOR_ALL,
+            .failure = "runs privileged",
+            .passes_when = "No container is privileged or a Windows host process.",
+            .why = "A privileged container can mount the node's disks and load kernel modules. Escaping it takes no "
+                   "exploit.",
+            .remedy =
+                "Set privileged: false. If it builds images or runs containers, use a rootless builder or a Kata VM.",
+        },
     .judge = judge_privileged,
     .fix = fix_privileged,
 };
@@ -59,7 +62,8 @@ static void judge_host_namespaces(const struct pod *pod, struct verdict *verdict
     for (size_t i = 0; i < SA_COUNT(host_namespaces); i++) {
         const struct field *field = field_get(pod->spec, host_namespaces[i].key);
         if (field_is_true(field))
-            verdict_fail(verdict, field, "%s gives it the node's %s", host_namespaces[i].key, host_namespaces[i].shared);
+            verdict_fail(verdict, field, "%s gives it the node's %s", host_namespaces[i].key,
+                         host_namespaces[i].shared);
         else
             verdict_pass(verdict, field, "it shares no namespace with the node");
     }
@@ -78,16 +82,18 @@ static void fix_host_namespaces(const struct pod *pod, struct proposal *proposal
 }
 
 const struct check check_host_namespaces = {
-    .about = {
-        .id = "host-namespaces",
-        .layer = SA_LAYER_POD,
-        .severity = SA_SEVERITY_CRITICAL,
-        .roles = FOR_ALL,
-        .failure = "shares the node's namespaces",
-        .passes_when = "None of hostNetwork, hostPID and hostIPC is set.",
-        .why = "These show the pod the node's processes and their environments, or put it on the node's network, where no policy applies.",
-        .remedy = "Remove hostNetwork, hostPID and hostIPC, and reach the pod through a Service.",
-    },
+    .about =
+        {
+            .id = "host-namespaces",
+            .layer = SA_LAYER_POD,
+            .severity = SA_SEVERITY_CRITICAL,
+            .roles = FOR_ALL,
+            .failure = "shares the node's namespaces",
+            .passes_when = "None of hostNetwork, hostPID and hostIPC is set.",
+            .why = "These show the pod the node's processes and their environments, or put it on the node's network, "
+                   "where no policy applies.",
+            .remedy = "Remove hostNetwork, hostPID and hostIPC, and reach the pod through a Service.",
+        },
     .judge = judge_host_namespaces,
     .fix = fix_host_namespaces,
 };
@@ -97,8 +103,8 @@ static const char *runtime_socket_at(const char *path)
     static const struct {
         const char *part;
         const char *runtime;
-    } sockets[] = {{"docker.sock", "Docker"}, {"containerd.sock", "containerd"}, {"crio.sock", "CRI-O"},
-                   {"cri-dockerd.sock", "Docker"}, {"podman.sock", "Podman"}, {"buildkitd.sock", "BuildKit"}};
+    } sockets[] = {{"docker.sock", "Docker"},      {"containerd.sock", "containerd"}, {"crio.sock", "CRI-O"},
+                   {"cri-dockerd.sock", "Docker"}, {"podman.sock", "Podman"},         {"buildkitd.sock", "BuildKit"}};
     for (size_t i = 0; i < SA_COUNT(sockets); i++)
         if (strstr(path, sockets[i].part))
             return sockets[i].runtime;
@@ -135,16 +141,18 @@ static void fix_host_path(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_host_path = {
-    .about = {
-        .id = "host-path",
-        .layer = SA_LAYER_POD,
-        .severity = SA_SEVERITY_CRITICAL,
-        .roles = FOR_ALL,
-        .failure = "mounts the node's files",
-        .passes_when = "It has no hostPath volume.",
-        .why = "The node's files hold the kubelet's credentials and other pods' Secrets. A runtime socket starts any container at all.",
-        .remedy = "Use an emptyDir for scratch space, and an image or ConfigMap for what it reads.",
-    },
+    .about =
+        {
+            .id = "host-path",
+            .layer = SA_LAYER_POD,
+            .severity = SA_SEVERITY_CRITICAL,
+            .roles = FOR_ALL,
+            .failure = "mounts the node's files",
+            .passes_when = "It has no hostPath volume.",
+            .why = "The node's files hold the kubelet's credentials and other pods' Secrets. A runtime socket starts "
+                   "any container at all.",
+            .remedy = "Use an emptyDir for scratch space, and an image or ConfigMap for what it reads.",
+        },
     .judge = judge_host_path,
     .fix = fix_host_path,
 };

@@ -25,20 +25,23 @@ static void judge_image_digest(const struct pod *pod, struct verdict *verdict)
         if (is_pinned(field_text(image)))
             verdict_pass(verdict, image, "each image is pinned by digest");
         else
-            verdict_fail(verdict, image, "the image of container %s is not pinned by a well-formed digest", container->name);
+            verdict_fail(verdict, image, "the image of container %s is not pinned by a well-formed digest",
+                         container->name);
     }
 }
 
 const struct check check_image_digest = {
-    .about = {
-        .id = "image-digest",
-        .layer = SA_LAYER_POD,
-        .severity = SA_SEVERITY_LOW,
-        .roles = FOR_ALL,
-        .failure = "its image can change",
-        .passes_when = "Each image is pinned by a well-formed digest.",
-        .why = "A tag can be moved, and then what runs is not what was reviewed.",
-        .remedy = "Append @sha256:DIGEST to each image. A running pod shows it in status.containerStatuses[].imageID.",
-    },
+    .about =
+        {
+            .id = "image-digest",
+            .layer = SA_LAYER_POD,
+            .severity = SA_SEVERITY_LOW,
+            .roles = FOR_ALL,
+            .failure = "its image can change",
+            .passes_when = "Each image is pinned by a well-formed digest.",
+            .why = "A tag can be moved, and then what runs is not what was reviewed.",
+            .remedy =
+                "Append @sha256:DIGEST to each image. A running pod shows it in status.containerStatuses[].imageID.",
+        },
     .judge = judge_image_digest,
 };

@@ -18,7 +18,8 @@ static void judge_run_as_non_root(const struct pod *pod, struct verdict *verdict
         else if (has_user || promised)
             verdict_pass(verdict, has_user ? user : non_root, "no container runs as root");
         else
-            verdict_fail(verdict, non_root, "container %s runs as root unless its image says otherwise", container->name);
+            verdict_fail(verdict, non_root, "container %s runs as root unless its image says otherwise",
+                         container->name);
     }
 }
 
@@ -31,8 +32,9 @@ static bool is_user_zero(const struct field *user)
 /* Per container, since a user set on the pod would also change containers that are fine, and injected ones. */
 static void fix_run_as_non_root(const struct pod *pod, struct proposal *proposal)
 {
-    static const char risk[] = "an image that needs root or another user fails with \"permission denied\" on its files, "
-                               "on volumes without an fsGroup, or on a port below 1024";
+    static const char risk[] =
+        "an image that needs root or another user fails with \"permission denied\" on its files, "
+        "on volumes without an fsGroup, or on a port below 1024";
     static const char safe_summary[] = "state that it does not run as root";
     const struct field *pod_user = field_get(pod->security, "runAsUser");
     const struct field *pod_non_root = field_get(pod->security, "runAsNonRoot");
@@ -47,7 +49,8 @@ static void fix_run_as_non_root(const struct pod *pod, struct proposal *proposal
         any_explicit_root |= explicit_root;
         if (needs_user) {
             propose(proposal, explicit_root ? SA_FIX_AGGRESSIVE : SA_FIX_TEST_FIRST,
-                    explicit_root ? "run as user " NON_ROOT_USER " instead of root" : "run as user " NON_ROOT_USER, risk);
+                    explicit_root ? "run as user " NON_ROOT_USER " instead of root" : "run as user " NON_ROOT_USER,
+                    risk);
             propose_set(proposal, field_get(container->security, "runAsUser"), NON_ROOT_USER);
         } else {
             propose(proposal, SA_FIX_SAFE, safe_summary, NULL);
@@ -68,16 +71,17 @@ static void fix_run_as_non_root(const struct pod *pod, struct proposal *proposal
 }
 
 const struct check check_run_as_non_root = {
-    .about = {
-        .id = "run-as-non-root",
-        .layer = SA_LAYER_POD,
-        .severity = SA_SEVERITY_HIGH,
-        .roles = FOR_ALL,
-        .failure = "may run as root",
-        .passes_when = "Each container has runAsNonRoot: true or a runAsUser above 0, and none has user 0.",
-        .why = "Most container escapes start from root, and root in the container is root on the node.",
-        .remedy = "Set runAsNonRoot: true, and a runAsUser that owns the image's files.",
-    },
+    .about =
+        {
+            .id = "run-as-non-root",
+            .layer = SA_LAYER_POD,
+            .severity = SA_SEVERITY_HIGH,
+            .roles = FOR_ALL,
+            .failure = "may run as root",
+            .passes_when = "Each container has runAsNonRoot: true or a runAsUser above 0, and none has user 0.",
+            .why = "Most container escapes start from root, and root in the container is root on the node.",
+            .remedy = "Set runAsNonRoot: true, and a runAsUser that owns the image's files.",
+        },
     .judge = judge_run_as_non_root,
     .fix = fix_run_as_non_root,
 };
@@ -123,7 +127,8 @@ static void fix_privilege_escalation(const struct pod *pod, struct proposal *pro
         FIELD_EACH (capability, added)
             in_use |= is_admin(capability);
         propose(proposal, in_use ? SA_FIX_AGGRESSIVE : SA_FIX_TEST_FIRST,
-                in_use ? "forbid gaining privileges, which rules out privileged and SYS_ADMIN" : "forbid gaining privileges",
+                in_use ? "forbid gaining privileges, which rules out privileged and SYS_ADMIN"
+                       : "forbid gaining privileges",
                 "sudo, ping and the setuid sandboxes of browsers and bubblewrap stop working");
         propose_set(proposal, escalation, "false");
         FIELD_EACH (capability, added)
@@ -133,16 +138,17 @@ static void fix_privilege_escalation(const struct pod *pod, struct proposal *pro
 }
 
 const struct check check_privilege_escalation = {
-    .about = {
-        .id = "privilege-escalation",
-        .layer = SA_LAYER_POD,
-        .severity = SA_SEVERITY_HIGH,
-        .roles = FOR_ALL,
-        .failure = "may gain privileges",
-        .passes_when = "Each container sets allowPrivilegeEscalation: false.",
-        .why = "Otherwise any setuid program in the image is a way back to root.",
-        .remedy = "Set allowPrivilegeEscalation: false on each container.",
-    },
+    .about =
+        {
+            .id = "privilege-escalation",
+            .layer = SA_LAYER_POD,
+            .severity = SA_SEVERITY_HIGH,
+            .roles = FOR_ALL,
+            .failure = "may gain privileges",
+            .passes_when = "Each container sets allowPrivilegeEscalation: false.",
+            .why = "Otherwise any setuid program in the image is a way back to root.",
+            .remedy = "Set allowPrivilegeEscalation: false on each container.",
+        },
     .judge = judge_privilege_escalation,
     .fix = fix_privilege_escalation,
 };
@@ -183,16 +189,17 @@ static void fix_capabilities(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_capabilities = {
-    .about = {
-        .id = "capabilities",
-        .layer = SA_LAYER_POD,
-        .severity = SA_SEVERITY_HIGH,
-        .roles = FOR_ALL,
-        .failure = "keeps Linux capabilities",
-        .passes_when = "Each container drops ALL and adds at most NET_BIND_SERVICE.",
-        .why = "Even the default capabilities let code forge packets and override file permissions.",
-        .remedy = "Set capabilities.drop: [ALL] on each container, and add none.",
-    },
+    .about =
+        {
+            .id = "capabilities",
+            .layer = SA_LAYER_POD,
+            .severity = SA_SEVERITY_HIGH,
+            .roles = FOR_ALL,
+            .failure = "keeps Linux capabilities",
+            .passes_when = "Each container drops ALL and adds at most NET_BIND_SERVICE.",
+            .why = "Even the default capabilities let code forge packets and override file permissions.",
+            .remedy = "Set capabilities.drop: [ALL] on each container, and add none.",
+        },
     .judge = judge_capabilities,
     .fix = fix_capabilities,
 };

@@ -21,8 +21,10 @@ struct resource {
 };
 
 static const struct resource cpu = {"cpu", {"1", 1}, {"2", 2}, "work beyond it is throttled"};
-static const struct resource memory = {"memory", {"1Gi", GIB}, {"2Gi", 2 * GIB}, "a container that needs more is OOMKilled"};
-static const struct resource storage = {"ephemeral-storage", {"1Gi", GIB}, {"2Gi", 2 * GIB}, "a pod that writes more is evicted"};
+static const struct resource memory = {
+    "memory", {"1Gi", GIB}, {"2Gi", 2 * GIB}, "a container that needs more is OOMKilled"};
+static const struct resource storage = {
+    "ephemeral-storage", {"1Gi", GIB}, {"2Gi", 2 * GIB}, "a pod that writes more is evicted"};
 
 static void judge_limit(const struct pod *pod, const struct resource *resource, struct verdict *verdict)
 {
@@ -55,8 +57,10 @@ static void fix_limit(const struct pod *pod, const struct resource *resource, st
             continue;
         struct limit request = request_of_container(pod, container, resource->key);
         propose(proposal, SA_FIX_TEST_FIRST,
-                arena_format(pod->arena, "limit %s to %s, or to the request if that is more", resource->key, resource->guess.text),
-                arena_format(pod->arena, "the amount is a guess: %s; where there is no request, it is also reserved", resource->risk));
+                arena_format(pod->arena, "limit %s to %s, or to the request if that is more", resource->key,
+                             resource->guess.text),
+                arena_format(pod->arena, "the amount is a guess: %s; where there is no request, it is also reserved",
+                             resource->risk));
         propose_set(proposal, field_key(field_get(container->field, "resources.limits"), resource->key),
                     request.is_set && request.value > resource->guess.value
                         ? proposal_value(proposal, json_deep_copy(request.field->value))
@@ -75,16 +79,18 @@ static void fix_cpu(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_cpu_limit = {
-    .about = {
-        .id = "cpu-limit",
-        .layer = SA_LAYER_RESOURCES,
-        .severity = SA_SEVERITY_MEDIUM,
-        .roles = FOR_ALL_BUT_SPAWNERS,
-        .failure = "has no CPU limit",
-        .passes_when = "Each container, or the pod as a whole, has a CPU limit above zero. A LimitRange's default counts.",
-        .why = "An endless loop or a miner takes every idle core on the node.",
-        .remedy = "Set resources.limits.cpu from measurements under the runtime in use.",
-    },
+    .about =
+        {
+            .id = "cpu-limit",
+            .layer = SA_LAYER_RESOURCES,
+            .severity = SA_SEVERITY_MEDIUM,
+            .roles = FOR_ALL_BUT_SPAWNERS,
+            .failure = "has no CPU limit",
+            .passes_when =
+                "Each container, or the pod as a whole, has a CPU limit above zero. A LimitRange's default counts.",
+            .why = "An endless loop or a miner takes every idle core on the node.",
+            .remedy = "Set resources.limits.cpu from measurements under the runtime in use.",
+        },
     .judge = judge_cpu,
     .fix = fix_cpu,
 };
@@ -100,16 +106,18 @@ static void fix_memory(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_memory_limit = {
-    .about = {
-        .id = "memory-limit",
-        .layer = SA_LAYER_RESOURCES,
-        .severity = SA_SEVERITY_HIGH,
-        .roles = FOR_ALL_BUT_SPAWNERS,
-        .failure = "has no memory limit",
-        .passes_when = "Each container, or the pod as a whole, has a memory limit above zero. A LimitRange's default counts.",
-        .why = "One allocation loop runs the node out of memory, and the kernel then kills its neighbours too.",
-        .remedy = "Set resources.limits.memory from measurements under the runtime in use.",
-    },
+    .about =
+        {
+            .id = "memory-limit",
+            .layer = SA_LAYER_RESOURCES,
+            .severity = SA_SEVERITY_HIGH,
+            .roles = FOR_ALL_BUT_SPAWNERS,
+            .failure = "has no memory limit",
+            .passes_when =
+                "Each container, or the pod as a whole, has a memory limit above zero. A LimitRange's default counts.",
+            .why = "One allocation loop runs the node out of memory, and the kernel then kills its neighbours too.",
+            .remedy = "Set resources.limits.memory from measurements under the runtime in use.",
+        },
     .judge = judge_memory,
     .fix = fix_memory,
 };
@@ -125,16 +133,17 @@ static void fix_storage(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_storage_limit = {
-    .about = {
-        .id = "storage-limit",
-        .layer = SA_LAYER_RESOURCES,
-        .severity = SA_SEVERITY_MEDIUM,
-        .roles = FOR_ALL_BUT_SPAWNERS,
-        .failure = "can fill the node's disk",
-        .passes_when = "Each container has an ephemeral-storage limit above zero. A LimitRange's default counts.",
-        .why = "Files and logs go to the node's disk. When that fills, the kubelet evicts pods.",
-        .remedy = "Set resources.limits.ephemeral-storage on each container.",
-    },
+    .about =
+        {
+            .id = "storage-limit",
+            .layer = SA_LAYER_RESOURCES,
+            .severity = SA_SEVERITY_MEDIUM,
+            .roles = FOR_ALL_BUT_SPAWNERS,
+            .failure = "can fill the node's disk",
+            .passes_when = "Each container has an ephemeral-storage limit above zero. A LimitRange's default counts.",
+            .why = "Files and logs go to the node's disk. When that fills, the kubelet evicts pods.",
+            .remedy = "Set resources.limits.ephemeral-storage on each container.",
+        },
     .judge = judge_storage,
     .fix = fix_storage,
 };
@@ -164,22 +173,24 @@ static void fix_emptydir(const struct pod *pod, struct proposal *proposal)
         const struct field *size = missing_size(volume);
         if (!size)
             continue;
-        propose(proposal, SA_FIX_TEST_FIRST, "limit each emptyDir to 1Gi", "the amount is a guess: a pod that writes more is evicted");
+        propose(proposal, SA_FIX_TEST_FIRST, "limit each emptyDir to 1Gi",
+                "the amount is a guess: a pod that writes more is evicted");
         propose_set(proposal, size, "\"1Gi\"");
     }
 }
 
 const struct check check_emptydir_limit = {
-    .about = {
-        .id = "emptydir-limit",
-        .layer = SA_LAYER_RESOURCES,
-        .severity = SA_SEVERITY_LOW,
-        .roles = FOR_ALL_BUT_SPAWNERS,
-        .failure = "has unbounded scratch space",
-        .passes_when = "Each emptyDir has a sizeLimit above zero.",
-        .why = "An emptyDir grows until the node's disk or memory is full.",
-        .remedy = "Set sizeLimit on each emptyDir.",
-    },
+    .about =
+        {
+            .id = "emptydir-limit",
+            .layer = SA_LAYER_RESOURCES,
+            .severity = SA_SEVERITY_LOW,
+            .roles = FOR_ALL_BUT_SPAWNERS,
+            .failure = "has unbounded scratch space",
+            .passes_when = "Each emptyDir has a sizeLimit above zero.",
+            .why = "An emptyDir grows until the node's disk or memory is full.",
+            .remedy = "Set sizeLimit on each emptyDir.",
+        },
     .judge = judge_emptydir,
     .fix = fix_emptydir,
 };
@@ -209,15 +220,17 @@ static void judge_ceiling(const struct pod *pod, struct verdict *verdict)
 }
 
 const struct check check_limit_ceiling = {
-    .about = {
-        .id = "limit-ceiling",
-        .layer = SA_LAYER_RESOURCES,
-        .severity = SA_SEVERITY_LOW,
-        .roles = FOR_SANDBOXES | FOR_AGENTS,
-        .failure = "has generous limits",
-        .passes_when = "No single limit is above 2 CPUs, 2Gi of memory or 2Gi of storage. It applies to an agent only if that runs code.",
-        .why = "A limit near the size of the node protects nothing.",
-        .remedy = "Lower the limit to what a task needs.",
-    },
+    .about =
+        {
+            .id = "limit-ceiling",
+            .layer = SA_LAYER_RESOURCES,
+            .severity = SA_SEVERITY_LOW,
+            .roles = FOR_SANDBOXES | FOR_AGENTS,
+            .failure = "has generous limits",
+            .passes_when = "No single limit is above 2 CPUs, 2Gi of memory or 2Gi of storage. It applies to an agent "
+                           "only if that runs code.",
+            .why = "A limit near the size of the node protects nothing.",
+            .remedy = "Lower the limit to what a task needs.",
+        },
     .judge = judge_ceiling,
 };

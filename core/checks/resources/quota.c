@@ -102,16 +102,18 @@ static void judge_quota(const struct pod *pod, struct verdict *verdict)
 }
 
 const struct check check_namespace_quota = {
-    .about = {
-        .id = "namespace-quota",
-        .layer = SA_LAYER_RESOURCES,
-        .severity = SA_SEVERITY_MEDIUM,
-        .roles = FOR_SANDBOXES,
-        .failure = "can be multiplied without bound",
-        .passes_when = "ResourceQuotas whose scopes cover the pod cap pods, CPU and memory between them. Under strict "
-                       "they also cap count/jobs.batch for a Job.",
-        .why = "Limits bound one sandbox. An agent in a loop can ask for thousands.",
-        .remedy = "Create a ResourceQuota with pods, limits.cpu and limits.memory in the sandboxes' namespace.",
-    },
+    .about =
+        {
+            .id = "namespace-quota",
+            .layer = SA_LAYER_RESOURCES,
+            .severity = SA_SEVERITY_MEDIUM,
+            .roles = FOR_SANDBOXES,
+            .failure = "can be multiplied without bound",
+            .passes_when =
+                "ResourceQuotas whose scopes cover the pod cap pods, CPU and memory between them. Under strict "
+                "they also cap count/jobs.batch for a Job.",
+            .why = "Limits bound one sandbox. An agent in a loop can ask for thousands.",
+            .remedy = "Create a ResourceQuota with pods, limits.cpu and limits.memory in the sandboxes' namespace.",
+        },
     .judge = judge_quota,
 };

@@ -23,25 +23,29 @@ static void judge_code_separation(const struct pod *pod, struct verdict *verdict
     if (confinement == SA_STATUS_PASS)
         verdict_pass(verdict, class_name, "it is confined as a sandbox would be, and holds no API token");
     else if (confinement == SA_STATUS_UNKNOWN)
-        verdict_unknown(verdict, class_name, "it may be confined well enough, but its runtime or what its API token may do is not known");
+        verdict_unknown(verdict, class_name,
+                        "it may be confined well enough, but its runtime or what its API token may do is not known");
     else if (local.evidence)
         verdict_fail(verdict, local.evidence, "it runs code beside its keys: %s", local.reason);
     else
-        verdict_unknown(verdict, pod->root, "nothing shows where it runs the model's code; ask its owners, or confine it as a sandbox");
+        verdict_unknown(verdict, pod->root,
+                        "nothing shows where it runs the model's code; ask its owners, or confine it as a sandbox");
 }
 
 const struct check check_code_separation = {
-    .about = {
-        .id = "code-separation",
-        .layer = SA_LAYER_RUNTIME,
-        .severity = SA_SEVERITY_HIGH,
-        .roles = FOR_AGENTS,
-        .failure = "runs code beside its keys",
-        .passes_when = "The agent is confined as a sandbox: it passes runtime-class, privileged, run-as-non-root, "
-                       "privilege-escalation and capabilities, and holds no API token. It fails where it evidently "
-                       "runs code itself, and is otherwise unknown.",
-        .why = "An agent holds the model's key and its tools' credentials. Code that runs in the same pod can read them all.",
-        .remedy = "Hand the code to a separate sandbox pod that holds no keys.",
-    },
+    .about =
+        {
+            .id = "code-separation",
+            .layer = SA_LAYER_RUNTIME,
+            .severity = SA_SEVERITY_HIGH,
+            .roles = FOR_AGENTS,
+            .failure = "runs code beside its keys",
+            .passes_when = "The agent is confined as a sandbox: it passes runtime-class, privileged, run-as-non-root, "
+                           "privilege-escalation and capabilities, and holds no API token. It fails where it evidently "
+                           "runs code itself, and is otherwise unknown.",
+            .why = "An agent holds the model's key and its tools' credentials. Code that runs in the same pod can read "
+                   "them all.",
+            .remedy = "Hand the code to a separate sandbox pod that holds no keys.",
+        },
     .judge = judge_code_separation,
 };

@@ -8,7 +8,9 @@ static void judge_nodes(const struct pod *pod, const struct field *selection, st
     const struct sa_cluster *cluster = pod->cluster;
     bool live = cluster->input == SA_INPUT_LIVE;
     if (!coverage_has(cluster, KIND_NODE, NULL) || (!live && !cluster_all(cluster, KIND_NODE).count)) {
-        verdict_pass(verdict, selection, "it selects nodes and tolerates their taint; no nodes were seen, so this assumes that they exist and are kept for it");
+        verdict_pass(verdict, selection,
+                     "it selects nodes and tolerates their taint; no nodes were seen, so this assumes that they exist "
+                     "and are kept for it");
         return;
     }
     struct node_pool pool = node_pool_of(pod);
@@ -36,27 +38,32 @@ static void judge_node_isolation(const struct pod *pod, struct verdict *verdict)
     }
     struct runtime runtime = runtime_of(pod);
     if (runtime.class_unseen && !pod->admitted) {
-        verdict_unknown(verdict, runtime.class_name, "RuntimeClass %s may keep it to some nodes, but was not seen; add it to the input",
+        verdict_unknown(verdict, runtime.class_name,
+                        "RuntimeClass %s may keep it to some nodes, but was not seen; add it to the input",
                         field_text(runtime.class_name));
         return;
     }
     if (!placement.selection)
         verdict_fail(verdict, field_get(pod->spec, "nodeSelector"), "it may land on any node");
     if (!placement.toleration)
-        verdict_fail(verdict, field_get(pod->spec, "tolerations"), "it tolerates no taint of its own, so its nodes take other pods too");
+        verdict_fail(verdict, field_get(pod->spec, "tolerations"),
+                     "it tolerates no taint of its own, so its nodes take other pods too");
 }
 
 const struct check check_node_isolation = {
-    .about = {
-        .id = "node-isolation",
-        .layer = SA_LAYER_RUNTIME,
-        .severity = SA_SEVERITY_MEDIUM,
-        .roles = FOR_SANDBOXES | FOR_AGENTS,
-        .failure = "shares nodes with other workloads",
-        .passes_when = "It, or its RuntimeClass, both selects nodes and tolerates a named taint. Where nodes are seen, "
-                       "those nodes exist, are tainted, and host nothing ordinary but DaemonSets.",
-        .why = "If the runtime fails, the code owns whatever else is on the node. On a pool of its own, that is only other sandboxes.",
-        .remedy = "Make a tainted node pool, and put its selector and toleration in the RuntimeClass's scheduling.",
-    },
+    .about =
+        {
+            .id = "node-isolation",
+            .layer = SA_LAYER_RUNTIME,
+            .severity = SA_SEVERITY_MEDIUM,
+            .roles = FOR_SANDBOXES | FOR_AGENTS,
+            .failure = "shares nodes with other workloads",
+            .passes_when =
+                "It, or its RuntimeClass, both selects nodes and tolerates a named taint. Where nodes are seen, "
+                "those nodes exist, are tainted, and host nothing ordinary but DaemonSets.",
+            .why = "If the runtime fails, the code owns whatever else is on the node. On a pool of its own, that is "
+                   "only other sandboxes.",
+            .remedy = "Make a tainted node pool, and put its selector and toleration in the RuntimeClass's scheduling.",
+        },
     .judge = judge_node_isolation,
 };

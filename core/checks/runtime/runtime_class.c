@@ -5,9 +5,13 @@
 #include "checks/checklist.h"
 #include "cluster/coverage.h"
 
-#define RUNTIME_RISK \
-    "a sandbox runtime lacks some system calls and devices, GPUs among them, and file access is slower; " \
+#define RUNTIME_RISK                                                                                                   \
+    "a sandbox runtime lacks some system calls and devices, GPUs among them, and file access is slower; "              \
     "this shows as ENOSYS or as FailedCreatePodSandBox events"
+
+enum {
+    USER_NAMESPACES_SINCE = 33
+};
 
 static bool uses_the_host(const struct pod *pod)
 {
@@ -67,9 +71,12 @@ static void fix_runtime_class(const struct pod *pod, struct proposal *proposal)
     const char *name = secure_class(pod, &misfit);
     const struct field *host_users = field_get(pod->spec, "hostUsers");
     const struct field *class_name = field_get(pod->spec, "runtimeClassName");
-    bool in_use = uses_the_host(pod) || uses_a_device(pod) || (field_string(class_name) && runtime_of(pod).class &&
-                                                               field_get(runtime_of(pod).class, "scheduling")->value);
+    bool in_use =
+        uses_the_host(pod) || uses_a_device(pod) ||
+        (field_string(class_name) && runtime_of(pod).class && field_get(runtime_of(pod).class, "scheduling")->value);
     enum sa_fix_class fix_class = in_use ? SA_FIX_AGGRESSIVE : SA_FIX_TEST_FIRST;
+    if (runtime_of(pod).own_kernel != MATCH_NO)
+        return;
     if (field_is(field_get(pod->spec, "os.name"), "windows")) {
         propose_manual(proposal, "no runtime that sandaudit knows runs Windows pods");
         return;
@@ -77,7 +84,8 @@ static void fix_runtime_class(const struct pod *pod, struct proposal *proposal)
     if (name) {
         propose(proposal, fix_class, arena_format(pod->arena, "run under RuntimeClass %s", name), RUNTIME_RISK);
     } else if (misfit) {
-        propose_manual(proposal, "its nodeSelector contradicts that of RuntimeClass %s; change it, then use the class", misfit);
+        propose_manual(proposal, "its nodeSelector contradicts that of RuntimeClass %s; change it, then use the class",
+                       misfit);
         return;
     } else {
         name = pod_lookup(pod, KIND_RUNTIME_CLASS, "gvisor") ? "gvisor-runsc" : "gvisor";
@@ -97,18 +105,21 @@ static void fix_runtime_class(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_runtime_class = {
-    .about = {
-        .id = "runtime-class",
-        .layer = SA_LAYER_RUNTIME,
-        .severity = SA_SEVERITY_CRITICAL,
-        .roles = FOR_SANDBOXES | FOR_AGENTS,
-        .failure = "shares the node's kernel",
-        .passes_when = "The handler of its RuntimeClass gives it a kernel of its own: gVisor, Kata or another microVM. "
-                       "Manifests that leave the class out are judged by its name.",
-        .why = "An ordinary container talks straight to the node's kernel. One kernel bug then gives hostile code the "
-               "node, and every pod and credential on it.",
-        .remedy = "Install gVisor or Kata on some nodes, create a RuntimeClass for it, and set runtimeClassName.",
-    },
+    .about =
+        {
+            .id = "runtime-class",
+            .layer = SA_LAYER_RUNTIME,
+            .severity = SA_SEVERITY_CRITICAL,
+            .roles = FOR_SANDBOXES | FOR_AGENTS,
+            .failure = "shares the node's kernel",
+            .passes_when =
+                "The handler of its RuntimeClass gives it a kernel of its own: gVisor, Kata or another microVM. "
+                "Manifests that leave the class out are judged by its name.",
+            .why =
+                "An ordinary container talks straight to the node's kernel. One kernel bug then gives hostile code the "
+                "node, and every pod and credential on it.",
+            .remedy = "Install gVisor or Kata on some nodes, create a RuntimeClass for it, and set runtimeClassName.",
+        },
     .judge = judge_runtime_class,
     .fix = fix_runtime_class,
 };
@@ -134,6 +145,11 @@ static void fix_user_namespace(const struct pod *pod, struct proposal *proposal)
         propose_manual(proposal, "its host namespaces, devices or runtime may rule out a user namespace");
         return;
     }
+    if (pod->cluster->server_minor && pod->cluster->server_minor < USER_NAMESPACES_SINCE) {
+        propose_manual(proposal, "before Kubernetes 1.%d that takes the UserNamespacesSupport gate",
+                       USER_NAMESPACES_SINCE);
+        return;
+    }
     propose(proposal, uses_the_host(pod) ? SA_FIX_AGGRESSIVE : SA_FIX_TEST_FIRST, "give it a user namespace",
             "needs Kubernetes 1.33, Linux 6.3 and volumes that support ID mapping, which NFS does not; "
             "otherwise pods stay in ContainerCreating");
@@ -141,16 +157,19 @@ static void fix_user_namespace(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_user_namespace = {
-    .about = {
-        .id = "user-namespace",
-        .layer = SA_LAYER_POD,
-        .severity = SA_SEVERITY_LOW,
-        .roles = FOR_ALL_BUT_SPAWNERS,
-        .failure = "shares the node's user ids",
-        .passes_when = "hostUsers is false. It does not apply under a sandbox runtime, since gVisor cannot start such a pod.",
-        .why = "With a user namespace, a process that escapes the container is nobody on the node, even if it was root inside.",
-        .remedy = "Set hostUsers: false, or better, use a sandbox runtime.",
-    },
+    .about =
+        {
+            .id = "user-namespace",
+            .layer = SA_LAYER_POD,
+            .severity = SA_SEVERITY_LOW,
+            .roles = FOR_ALL_BUT_SPAWNERS,
+            .failure = "shares the node's user ids",
+            .passes_when =
+                "hostUsers is false. It does not apply under a sandbox runtime, since gVisor cannot start such a pod.",
+            .why = "With a user namespace, a process that escapes the container is nobody on the node, even if it was "
+                   "root inside.",
+            .remedy = "Set hostUsers: false, or better, use a sandbox runtime.",
+        },
     .judge = judge_user_namespace,
     .fix = fix_user_namespace,
 };

@@ -1,0 +1,160 @@
+#include "fix/patch.h"
+
+#include "sandaudit/text.h"
+
+/* How Kubernetes tells apart the items of the lists that fixes reach into. Any other list is replaced whole. */
+static const char *merge_key_of(const char *list)
+{
+    if (sa_text_among(list, (const char *const[]){"containers", "initContainers", "volumes", NULL}))
+        return "name";
+    return sa_text_equal(list, "volumeMounts") ? "mountPath" : NULL;
+}
+
+static json_t *counterpart(const json_t *item, const json_t *list, const char *merge_key)
+{
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (json_equal(item, json_array_get(list, i)) ||
+            json_equal(json_object_get(item, merge_key), json_object_get(json_array_get(list, i), merge_key)))
+            return json_array_get(list, i);
+    return NULL;
+}
+
+static json_t *strategic_list(const json_t *before, const json_t *after, const char *merge_key)
+{
+    json_t *patch = json_array();
+    size_t index = 0;
+    json_t *item = NULL;
+    json_array_foreach (after, index, item) {
+        json_t *old = counterpart(item, before, merge_key);
+        if (!old) {
+            json_array_append(patch, item);
+        } else if (!json_equal(old, item)) {
+            json_t *change = json_pack("{sO}", merge_key, json_object_get(item, merge_key));
+            json_object_update_new(change, patch_strategic(old, item));
+            json_array_append_new(patch, change);
+        }
+    }
+    json_array_foreach (before, index, item)
+        if (!counterpart(item, after, merge_key))
+            json_array_append_new(
+                patch, json_pack("{sO ss}", merge_key, json_object_get(item, merge_key), "$patch", "delete"));
+    return patch;
+}
+
+json_t *patch_strategic(json_t *before, json_t *after)
+{
+    json_t *patch = json_object();
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (before, key, value)
+        if (!json_object_get(after, key))
+            json_object_set_new(patch, key, json_null());
+    json_object_foreach (after, key, value) {
+        json_t *old = json_object_get(before, key);
+        if (json_equal(old, value))
+            continue;
+        if (json_is_object(old) && json_is_object(value))
+            json_object_set_new(patch, key, patch_strategic(old, value));
+        else if (json_is_array(old) && json_is_array(value) && merge_key_of(key))
+            json_object_set_new(patch, key, strategic_list(old, value, merge_key_of(key)));
+        else
+            json_object_set(patch, key, value);
+    }
+    return patch;
+}
+
+struct walk {
+    json_t *operations;
+    struct sa_buffer pointer;
+};
+
+static void operate(struct walk *walk, const char *operation, json_t *value)
+{
+    json_array_append_new(walk->operations, json_pack("{ss ss sO*}", "op", operation, "path",
+                                                      sa_buffer_text(&walk->pointer), "value", value));
+}
+
+/* These return the pointer's length before the step. */
+static size_t enter_key(struct walk *walk, const char *key)
+{
+    size_t length = walk->pointer.length;
+    sa_buffer_add(&walk->pointer, "/");
+    for (; *key; key++) {
+        if (*key == '~' || *key == '/')
+            sa_buffer_add(&walk->pointer, *key == '~' ? "~0" : "~1");
+        else
+            sa_buffer_repeat(&walk->pointer, *key, 1);
+    }
+    return length;
+}
+
+static size_t enter_item(struct walk *walk, size_t index, const json_t *item, const char *merge_key)
+{
+    size_t length = walk->pointer.length;
+    sa_buffer_printf(&walk->pointer, "/%zu", index);
+    size_t item_length = enter_key(walk, merge_key);
+    operate(walk, "test", json_object_get(item, merge_key));
+    sa_buffer_truncate(&walk->pointer, item_length);
+    return length;
+}
+
+static void walk_map(struct walk *walk, json_t *before, json_t *after);
+
+static void walk_list(struct walk *walk, const json_t *before, const json_t *after, const char *merge_key)
+{
+    /* Backwards, so that a removal moves no item that is still to come. */
+    for (size_t i = json_array_size(before); i-- > 0;) {
+        json_t *old = json_array_get(before, i);
+        json_t *item = counterpart(old, after, merge_key);
+        if (json_equal(old, item))
+            continue;
+        size_t length = enter_item(walk, i, old, merge_key);
+        if (item)
+            walk_map(walk, old, item);
+        else
+            operate(walk, "remove", NULL);
+        sa_buffer_truncate(&walk->pointer, length);
+    }
+    size_t length = enter_key(walk, "-");
+    for (size_t i = 0; i < json_array_size(after); i++)
+        if (!counterpart(json_array_get(after, i), before, merge_key))
+            operate(walk, "add", json_array_get(after, i));
+    sa_buffer_truncate(&walk->pointer, length);
+}
+
+static void walk_member(struct walk *walk, const char *key, json_t *old, json_t *value)
+{
+    size_t length = enter_key(walk, key);
+    if (!value) {
+        operate(walk, "remove", NULL);
+    } else if (json_is_object(old) && json_is_object(value)) {
+        walk_map(walk, old, value);
+    } else if (json_is_array(old) && json_is_array(value) && merge_key_of(key)) {
+        walk_list(walk, old, value, merge_key_of(key));
+    } else {
+        /* The API server lets null match a field that is not there. */
+        operate(walk, "test", old ? old : json_null());
+        operate(walk, "add", value);
+    }
+    sa_buffer_truncate(&walk->pointer, length);
+}
+
+static void walk_map(struct walk *walk, json_t *before, json_t *after)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (before, key, value)
+        if (!json_object_get(after, key))
+            walk_member(walk, key, value, NULL);
+    json_object_foreach (after, key, value)
+        if (!json_equal(json_object_get(before, key), value))
+            walk_member(walk, key, json_object_get(before, key), value);
+}
+
+json_t *patch_operations(json_t *before, json_t *after)
+{
+    struct walk walk = {.operations = json_array()};
+    walk_map(&walk, before, after);
+    sa_buffer_finish(&walk.pointer);
+    return walk.operations;
+}

@@ -1,0 +1,61 @@
+/* A plan as a unified diff of its objects. */
+#include "analysis/credential.h"
+#include "fix/plan.h"
+#include "report/heading.h"
+#include "report/tree.h"
+#include "report/unified.h"
+#include "sandaudit/report.h"
+
+static void add_masked(const json_t *tree, struct sa_buffer *out)
+{
+    json_t *copy = json_deep_copy(tree);
+    credential_mask(copy);
+    if (copy)
+        tree_add_yaml(copy, "", out);
+    json_decref(copy);
+}
+
+/* Names come from the cluster, so none may lead `patch` to another folder. */
+static void add_file_name(const char *prefix, const json_t *tree, struct sa_buffer *out)
+{
+    const json_t *metadata = json_object_get(tree, "metadata");
+    const json_t *name = json_object_get(metadata, "name");
+    const json_t *parts[] = {json_object_get(metadata, "namespace"), json_object_get(tree, "kind"),
+                             name ? name : json_object_get(metadata, "generateName")};
+    sa_buffer_add(out, prefix);
+    for (size_t i = 0; i < SA_COUNT(parts); i++) {
+        for (const char *at = json_string_value(parts[i]); at && *at; at++)
+            sa_buffer_repeat(out, (char)(*at > ' ' && *at <= '~' && *at != '/' ? *at : '_'), 1);
+        sa_buffer_add(out, json_string_length(parts[i]) ? "." : "");
+    }
+    sa_buffer_add(out, "yaml\n");
+}
+
+static void add_diff(const json_t *before, const json_t *after, struct sa_buffer *out)
+{
+    struct sa_buffer old = {0};
+    struct sa_buffer new = {0};
+    add_masked(before, &old);
+    add_masked(after, &new);
+    if (before)
+        add_file_name("--- a/", before, out);
+    else
+        sa_buffer_add(out, "--- /dev/null\n");
+    add_file_name("+++ b/", after, out);
+    unified_add(sa_buffer_text(&old), sa_buffer_text(&new), out);
+    sa_buffer_finish(&old);
+    sa_buffer_finish(&new);
+}
+
+void sa_report_diff(const struct sa_plan *plan, struct sa_buffer *out)
+{
+    const struct plan *whole = plan_of(plan);
+    for (size_t i = 0; i < plan->fix_count; i++) {
+        sa_buffer_add(out, i ? "\n" : "");
+        heading_add(&plan->fixes[i], out);
+        if (whole->revisions[i].after)
+            add_diff(whole->revisions[i].before, whole->revisions[i].after, out);
+    }
+    for (size_t i = 0; i < whole->creations.count; i++)
+        add_diff(NULL, whole->creations.items[i]->tree, out);
+}

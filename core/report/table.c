@@ -1,0 +1,116 @@
+/* The audit as a table, and its remarks as lines. */
+#include "base/arena.h"
+#include "cluster/object.h"
+#include "sandaudit/report.h"
+
+enum {
+    FIRST_LAYER_COLUMN = 5,
+    WORST_COLUMN = FIRST_LAYER_COLUMN + SA_LAYER_COUNT,
+    COLUMN_COUNT,
+    /* A wider cell pushes its own line out instead of the whole table. */
+    WIDEST_COLUMN = 63,
+};
+
+struct table_line {
+    const char *cells[COLUMN_COUNT];
+};
+
+static const char *visible(const char *text, struct arena *arena)
+{
+    struct sa_buffer buffer = {0};
+    sa_buffer_add_visible(&buffer, text);
+    return arena_take(arena, &buffer);
+}
+
+static struct table_line line_of(const struct sa_row *row, struct arena *arena)
+{
+    static const char *const marks[] = {
+        [SA_STATUS_ABSENT] = "-", [SA_STATUS_PASS] = "ok", [SA_STATUS_UNKNOWN] = "?", [SA_STATUS_FAIL] = "FAIL"};
+    const struct sa_workload *workload = row->workloads[0];
+    const char *times = row->workload_count > 1 ? arena_format(arena, " x%zu", row->workload_count) : "";
+    struct sa_buffer score = {0};
+    sa_report_score(workload->score, &score);
+    struct table_line line = {{
+        visible(workload->object->id.ns, arena),
+        visible(arena_format(arena, "%s/%s%s", workload->short_kind, row->name, times), arena),
+        sa_role_name(workload->role),
+        arena_format(arena, "%zu", row->pods),
+        arena_take(arena, &score),
+    }};
+    for (size_t layer = 0; layer < SA_LAYER_COUNT; layer++)
+        line.cells[FIRST_LAYER_COLUMN + layer] = marks[workload->layers[layer]];
+    const struct sa_finding *worst = workload->worst;
+    line.cells[WORST_COLUMN] = !worst
+                                   ? "-"
+                                   : arena_format(arena, "%s: %s", worst->check->id,
+                                                  worst->status == SA_STATUS_FAIL ? worst->check->failure : "unknown");
+    return line;
+}
+
+static bool is_shown(size_t column)
+{
+    for (size_t i = 0; i < sa_check_count(); i++)
+        if (FIRST_LAYER_COLUMN + sa_check_at(i)->layer == column)
+            return true;
+    return column < FIRST_LAYER_COLUMN;
+}
+
+static void print_lines(const struct table_line *lines, size_t count, FILE *out)
+{
+    size_t widths[WORST_COLUMN] = {0};
+    for (size_t column = 0; column < WORST_COLUMN; column++) {
+        for (size_t i = 0; i < count && is_shown(column); i++) {
+            size_t width = sa_text_width(lines[i].cells[column]);
+            widths[column] = width > widths[column] && width <= WIDEST_COLUMN ? width : widths[column];
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        for (size_t column = 0; column < WORST_COLUMN; column++) {
+            size_t width = sa_text_width(lines[i].cells[column]);
+            if (widths[column])
+                fprintf(out, "%s%*s", lines[i].cells[column],
+                        (int)(widths[column] > width ? widths[column] - width : 0) + 2, "");
+        }
+        fprintf(out, "%s\n", lines[i].cells[WORST_COLUMN]);
+    }
+}
+
+void sa_report_table(const struct sa_audit *audit, FILE *out)
+{
+    struct arena arena = {0};
+    struct table_line *lines = arena_alloc(&arena, audit->row_count + 1, sizeof *lines);
+    lines[0] = (struct table_line){
+        {"NAMESPACE", "WORKLOAD", "ROLE", "PODS", "SCORE", "RUN", "POD", "CRD", "NET", "RES", "LIF", "ADM", "WORST"}};
+    for (size_t i = 0; i < audit->row_count; i++)
+        lines[i + 1] = line_of(&audit->rows[i], &arena);
+    if (audit->row_count)
+        print_lines(lines, audit->row_count + 1, out);
+
+    fprintf(out, "%s%s (%s, %s profile): %zu agent workload%s, %zu ordinary", audit->row_count ? "\n" : "",
+            visible(sa_cluster_label(audit->cluster), &arena), sa_input_name(sa_cluster_input(audit->cluster)),
+            sa_profile_name(audit->options.profile), audit->workload_count, audit->workload_count == 1 ? "" : "s",
+            audit->ordinary_count);
+    const char *separator = ". Grades: ";
+    for (const char *grade = SA_GRADES; *grade; grade++) {
+        if (sa_audit_count_grade(audit, *grade)) {
+            fprintf(out, "%s%c %zu", separator, *grade, sa_audit_count_grade(audit, *grade));
+            separator = ", ";
+        }
+    }
+    fputs("\n", out);
+    arena_finish(&arena);
+}
+
+void sa_report_remarks(const struct sa_audit *audit, FILE *out)
+{
+    struct arena arena = {0};
+    for (size_t i = 0; i < audit->note_count; i++)
+        fprintf(out, "note: %s\n", visible(audit->notes[i], &arena));
+    for (size_t i = 0; i < audit->problem_count; i++) {
+        const struct sa_problem *problem = &audit->problems[i];
+        const char *line = problem->file && problem->line ? arena_format(&arena, ":%zu", problem->line) : "";
+        fprintf(out, "error: %s%s%s%s\n", visible(problem->file ? problem->file : "", &arena), line,
+                problem->file ? ": " : "", visible(problem->message, &arena));
+    }
+    arena_finish(&arena);
+}
