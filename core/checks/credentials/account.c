@@ -38,19 +38,16 @@ static void fix_token(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_service_account_token = {
-    .about =
-        {
-            .id = "service-account-token",
-            .layer = SA_LAYER_CREDENTIALS,
-            .severity = SA_SEVERITY_HIGH,
-            .roles = FOR_ALL_BUT_SPAWNERS,
-            .failure = "holds an API token",
-            .passes_when = "No API token reaches a container, by automount or by a volume. An agent or tool server may "
-                           "instead have a ServiceAccount other than default.",
-            .why = "The token is a file that any code can read and send away, and it works for whatever the account is "
-                   "ever granted.",
-            .remedy = "Set automountServiceAccountToken: false on the pod, and remove projected API tokens.",
-        },
+    .about.id = "service-account-token",
+    .about.layer = SA_LAYER_CREDENTIALS,
+    .about.severity = SA_SEVERITY_HIGH,
+    .about.roles = FOR_ALL_BUT_SPAWNERS,
+    .about.failure = "holds an API token",
+    .about.passes_when = "No API token reaches a container, by automount or by a volume. An agent or tool server may "
+                         "instead have a ServiceAccount other than default.",
+    .about.why = "The token is a file that any code can read and send away, and it works for whatever the account is "
+                 "ever granted.",
+    .about.remedy = "Set automountServiceAccountToken: false on the pod, and remove projected API tokens.",
     .judge = judge_token,
     .fix = fix_token,
 };
@@ -110,20 +107,17 @@ static void judge_cloud_identity(const struct pod *pod, struct verdict *verdict)
 }
 
 const struct check check_cloud_identity = {
-    .about =
-        {
-            .id = "cloud-identity",
-            .layer = SA_LAYER_CREDENTIALS,
-            .severity = SA_SEVERITY_HIGH,
-            .roles = FOR_SANDBOXES,
-            .failure = "holds a cloud identity",
-            .passes_when =
-                "No AWS, Google or Azure workload identity shows on the pod or its ServiceAccount. A grant made "
-                "only on the cloud's side does not show in Kubernetes.",
-            .why = "A cloud identity works from anywhere, and survives turning the API token off.",
-            .remedy = "Give the sandbox a ServiceAccount with no identity, and pass it data through the agent or "
-                      "signed URLs.",
-        },
+    .about.id = "cloud-identity",
+    .about.layer = SA_LAYER_CREDENTIALS,
+    .about.severity = SA_SEVERITY_HIGH,
+    .about.roles = FOR_SANDBOXES,
+    .about.failure = "holds a cloud identity",
+    .about.passes_when =
+        "No AWS, Google or Azure workload identity shows on the pod or its ServiceAccount. A grant made "
+        "only on the cloud's side does not show in Kubernetes.",
+    .about.why = "A cloud identity works from anywhere, and survives turning the API token off.",
+    .about.remedy = "Give the sandbox a ServiceAccount with no identity, and pass it data through the agent or "
+                    "signed URLs.",
     .judge = judge_cloud_identity,
 };
 
@@ -158,17 +152,14 @@ static void fix_service_links(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_service_links = {
-    .about =
-        {
-            .id = "service-links",
-            .layer = SA_LAYER_CREDENTIALS,
-            .severity = SA_SEVERITY_LOW,
-            .roles = FOR_SANDBOXES,
-            .failure = "is told of nearby Services",
-            .passes_when = "enableServiceLinks is false.",
-            .why = "By default the environment holds the address of every Service in the namespace: a list of targets.",
-            .remedy = "Set enableServiceLinks: false.",
-        },
+    .about.id = "service-links",
+    .about.layer = SA_LAYER_CREDENTIALS,
+    .about.severity = SA_SEVERITY_LOW,
+    .about.roles = FOR_SANDBOXES,
+    .about.failure = "is told of nearby Services",
+    .about.passes_when = "enableServiceLinks is false.",
+    .about.why = "By default the environment holds the address of every Service in the namespace: a list of targets.",
+    .about.remedy = "Set enableServiceLinks: false.",
     .judge = judge_service_links,
     .fix = fix_service_links,
 };

@@ -40,18 +40,15 @@ static void judge_secret_mounts(const struct pod *pod, struct verdict *verdict)
 }
 
 const struct check check_secret_mounts = {
-    .about =
-        {
-            .id = "secret-mounts",
-            .layer = SA_LAYER_CREDENTIALS,
-            .severity = SA_SEVERITY_HIGH,
-            .roles = FOR_SANDBOXES,
-            .failure = "holds Secrets",
-            .passes_when = "No Secret arrives by env, envFrom, a volume, a projection or the secrets-store driver. "
-                           "Image pull secrets are fine.",
-            .why = "Whatever a sandbox holds, the code in it holds, and can print into the model's context.",
-            .remedy = "Keep keys in the agent, or in a gateway that adds them to the sandbox's requests.",
-        },
+    .about.id = "secret-mounts",
+    .about.layer = SA_LAYER_CREDENTIALS,
+    .about.severity = SA_SEVERITY_HIGH,
+    .about.roles = FOR_SANDBOXES,
+    .about.failure = "holds Secrets",
+    .about.passes_when = "No Secret arrives by env, envFrom, a volume, a projection or the secrets-store driver. "
+                         "Image pull secrets are fine.",
+    .about.why = "Whatever a sandbox holds, the code in it holds, and can print into the model's context.",
+    .about.remedy = "Keep keys in the agent, or in a gateway that adds them to the sandbox's requests.",
     .judge = judge_secret_mounts,
 };
 
@@ -75,18 +72,15 @@ static void judge_literal_credentials(const struct pod *pod, struct verdict *ver
 }
 
 const struct check check_literal_credentials = {
-    .about =
-        {
-            .id = "literal-credentials",
-            .layer = SA_LAYER_CREDENTIALS,
-            .severity = SA_SEVERITY_HIGH,
-            .roles = FOR_ALL,
-            .failure = "has a credential in its spec",
-            .passes_when = "No credential stands as a literal env value or argument. References, paths and plain "
-                           "settings are not credentials.",
-            .why = "Anyone who may read pods can read it, and it is in version control and in every dump.",
-            .remedy = "Rotate the credential, put the new one in a Secret, and refer to that.",
-        },
+    .about.id = "literal-credentials",
+    .about.layer = SA_LAYER_CREDENTIALS,
+    .about.severity = SA_SEVERITY_HIGH,
+    .about.roles = FOR_ALL,
+    .about.failure = "has a credential in its spec",
+    .about.passes_when = "No credential stands as a literal env value or argument. References, paths and plain "
+                         "settings are not credentials.",
+    .about.why = "Anyone who may read pods can read it, and it is in version control and in every dump.",
+    .about.remedy = "Rotate the credential, put the new one in a Secret, and refer to that.",
     .judge = judge_literal_credentials,
 };
 
@@ -104,17 +98,14 @@ static void judge_namespace_secrets(const struct pod *pod, struct verdict *verdi
 }
 
 const struct check check_namespace_secrets = {
-    .about =
-        {
-            .id = "namespace-secrets",
-            .layer = SA_LAYER_CREDENTIALS,
-            .severity = SA_SEVERITY_MEDIUM,
-            .roles = FOR_SANDBOXES,
-            .strict_only = true,
-            .failure = "has Secrets in its namespace",
-            .passes_when = "Its namespace holds no Secret but pull secrets. Only names and types are read.",
-            .why = "Whoever can shape a pod in a namespace can mount any Secret there.",
-            .remedy = "Move the sandboxes to a namespace of their own.",
-        },
+    .about.id = "namespace-secrets",
+    .about.layer = SA_LAYER_CREDENTIALS,
+    .about.severity = SA_SEVERITY_MEDIUM,
+    .about.roles = FOR_SANDBOXES,
+    .about.strict_only = true,
+    .about.failure = "has Secrets in its namespace",
+    .about.passes_when = "Its namespace holds no Secret but pull secrets. Only names and types are read.",
+    .about.why = "Whoever can shape a pod in a namespace can mount any Secret there.",
+    .about.remedy = "Move the sandboxes to a namespace of their own.",
     .judge = judge_namespace_secrets,
 };

@@ -96,19 +96,15 @@ static void judge_inner_timeout(const struct pod *pod, struct verdict *verdict)
 }
 
 const struct check check_inner_timeout = {
-    .about =
-        {
-            .id = "inner-timeout",
-            .layer = SA_LAYER_LIFECYCLE,
-            .severity = SA_SEVERITY_LOW,
-            .roles = FOR_SANDBOXES,
-            .strict_only = true,
-            .failure = "loses its logs at the deadline",
-            .passes_when =
-                "The command of each of the Job's containers runs under timeout, for less than the deadline.",
-            .why = "At its deadline a Job's pod is deleted, and the logs that would show what hung go with it.",
-            .remedy = "Start the command with timeout and a time a little short of activeDeadlineSeconds.",
-        },
+    .about.id = "inner-timeout",
+    .about.layer = SA_LAYER_LIFECYCLE,
+    .about.severity = SA_SEVERITY_LOW,
+    .about.roles = FOR_SANDBOXES,
+    .about.strict_only = true,
+    .about.failure = "loses its logs at the deadline",
+    .about.passes_when = "The command of each of the Job's containers runs under timeout, for less than the deadline.",
+    .about.why = "At its deadline a Job's pod is deleted, and the logs that would show what hung go with it.",
+    .about.remedy = "Start the command with timeout and a time a little short of activeDeadlineSeconds.",
     .jobs_only = true,
     .judge = judge_inner_timeout,
 };

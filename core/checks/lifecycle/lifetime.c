@@ -94,19 +94,16 @@ static void judge_disposable(const struct pod *pod, struct verdict *verdict)
 }
 
 const struct check check_disposable = {
-    .about =
-        {
-            .id = "disposable",
-            .layer = SA_LAYER_LIFECYCLE,
-            .severity = SA_SEVERITY_HIGH,
-            .roles = FOR_SANDBOXES,
-            .failure = "outlives its task",
-            .passes_when =
-                "One pod serves one task: a Job, a CronJob, a Pod that is never restarted, or a sandbox resource "
-                "that expires or is claimed once.",
-            .why = "Code that one prompt planted is still running when the next user's task arrives.",
-            .remedy = "Start a Job, or claim a sandbox, for each task.",
-        },
+    .about.id = "disposable",
+    .about.layer = SA_LAYER_LIFECYCLE,
+    .about.severity = SA_SEVERITY_HIGH,
+    .about.roles = FOR_SANDBOXES,
+    .about.failure = "outlives its task",
+    .about.passes_when =
+        "One pod serves one task: a Job, a CronJob, a Pod that is never restarted, or a sandbox resource "
+        "that expires or is claimed once.",
+    .about.why = "Code that one prompt planted is still running when the next user's task arrives.",
+    .about.remedy = "Start a Job, or claim a sandbox, for each task.",
     .judge = judge_disposable,
 };
 
@@ -145,17 +142,14 @@ static void fix_deadline(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_deadline = {
-    .about =
-        {
-            .id = "deadline",
-            .layer = SA_LAYER_LIFECYCLE,
-            .severity = SA_SEVERITY_MEDIUM,
-            .roles = FOR_SANDBOXES,
-            .failure = "can run for ever",
-            .passes_when = "The control plane ends it, by activeDeadlineSeconds or by the resource's own expiry.",
-            .why = "A timeout in the agent is lost when the agent restarts, and hostile code does not stop when asked.",
-            .remedy = "Set activeDeadlineSeconds on the Job or pod, or shutdownTime on a Sandbox.",
-        },
+    .about.id = "deadline",
+    .about.layer = SA_LAYER_LIFECYCLE,
+    .about.severity = SA_SEVERITY_MEDIUM,
+    .about.roles = FOR_SANDBOXES,
+    .about.failure = "can run for ever",
+    .about.passes_when = "The control plane ends it, by activeDeadlineSeconds or by the resource's own expiry.",
+    .about.why = "A timeout in the agent is lost when the agent restarts, and hostile code does not stop when asked.",
+    .about.remedy = "Set activeDeadlineSeconds on the Job or pod, or shutdownTime on a Sandbox.",
     .judge = judge_deadline,
     .fix = fix_deadline,
 };
@@ -188,17 +182,14 @@ static void fix_cleanup(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_cleanup = {
-    .about =
-        {
-            .id = "cleanup",
-            .layer = SA_LAYER_LIFECYCLE,
-            .severity = SA_SEVERITY_LOW,
-            .roles = FOR_SANDBOXES,
-            .failure = "is never cleaned up",
-            .passes_when = "The Job sets ttlSecondsAfterFinished, or a CronJob prunes it.",
-            .why = "Finished Jobs keep the code and its output readable, and pile up in etcd.",
-            .remedy = "Set ttlSecondsAfterFinished to just long enough to collect the logs.",
-        },
+    .about.id = "cleanup",
+    .about.layer = SA_LAYER_LIFECYCLE,
+    .about.severity = SA_SEVERITY_LOW,
+    .about.roles = FOR_SANDBOXES,
+    .about.failure = "is never cleaned up",
+    .about.passes_when = "The Job sets ttlSecondsAfterFinished, or a CronJob prunes it.",
+    .about.why = "Finished Jobs keep the code and its output readable, and pile up in etcd.",
+    .about.remedy = "Set ttlSecondsAfterFinished to just long enough to collect the logs.",
     .jobs_only = true,
     .judge = judge_cleanup,
     .fix = fix_cleanup,
@@ -235,17 +226,14 @@ static void fix_no_retry(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_no_retry = {
-    .about =
-        {
-            .id = "no-retry",
-            .layer = SA_LAYER_LIFECYCLE,
-            .severity = SA_SEVERITY_LOW,
-            .roles = FOR_SANDBOXES,
-            .failure = "runs failed code again",
-            .passes_when = "The Job has backoffLimit: 0, and its pod restartPolicy: Never.",
-            .why = "By default a Job tries seven times, which gives an unreliable exploit seven chances.",
-            .remedy = "Set backoffLimit: 0 and restartPolicy: Never.",
-        },
+    .about.id = "no-retry",
+    .about.layer = SA_LAYER_LIFECYCLE,
+    .about.severity = SA_SEVERITY_LOW,
+    .about.roles = FOR_SANDBOXES,
+    .about.failure = "runs failed code again",
+    .about.passes_when = "The Job has backoffLimit: 0, and its pod restartPolicy: Never.",
+    .about.why = "By default a Job tries seven times, which gives an unreliable exploit seven chances.",
+    .about.remedy = "Set backoffLimit: 0 and restartPolicy: Never.",
     .jobs_only = true,
     .judge = judge_no_retry,
     .fix = fix_no_retry,

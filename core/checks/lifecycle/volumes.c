@@ -43,16 +43,13 @@ static void judge_persistent_volumes(const struct pod *pod, struct verdict *verd
 }
 
 const struct check check_persistent_volumes = {
-    .about =
-        {
-            .id = "persistent-volumes",
-            .layer = SA_LAYER_LIFECYCLE,
-            .severity = SA_SEVERITY_MEDIUM,
-            .roles = FOR_SANDBOXES,
-            .failure = "leaves files behind",
-            .passes_when = "No volume that a container may write to outlives the pod.",
-            .why = "What one task writes, the next one reads, and may run.",
-            .remedy = "Use an emptyDir or an ephemeral volume, and mount shared data read-only.",
-        },
+    .about.id = "persistent-volumes",
+    .about.layer = SA_LAYER_LIFECYCLE,
+    .about.severity = SA_SEVERITY_MEDIUM,
+    .about.roles = FOR_SANDBOXES,
+    .about.failure = "leaves files behind",
+    .about.passes_when = "No volume that a container may write to outlives the pod.",
+    .about.why = "What one task writes, the next one reads, and may run.",
+    .about.remedy = "Use an emptyDir or an ephemeral volume, and mount shared data read-only.",
     .judge = judge_persistent_volumes,
 };

@@ -82,18 +82,15 @@ static void judge_egress_default_deny(const struct pod *pod, struct verdict *ver
 }
 
 const struct check check_egress_default_deny = {
-    .about =
-        {
-            .id = "egress-default-deny",
-            .layer = SA_LAYER_NETWORK,
-            .severity = SA_SEVERITY_HIGH,
-            .roles = FOR_ALL_BUT_SPAWNERS,
-            .failure = "may connect anywhere",
-            .passes_when = "Egress that no rule names is dropped, and no rule allows every destination on every port.",
-            .why = "Kubernetes allows all traffic until a policy selects the pod.",
-            .remedy = "Add a NetworkPolicy that selects it with policyTypes: [Egress], and allow only what it needs. "
-                      "Policies add up, so narrow any rule that allows everything.",
-        },
+    .about.id = "egress-default-deny",
+    .about.layer = SA_LAYER_NETWORK,
+    .about.severity = SA_SEVERITY_HIGH,
+    .about.roles = FOR_ALL_BUT_SPAWNERS,
+    .about.failure = "may connect anywhere",
+    .about.passes_when = "Egress that no rule names is dropped, and no rule allows every destination on every port.",
+    .about.why = "Kubernetes allows all traffic until a policy selects the pod.",
+    .about.remedy = "Add a NetworkPolicy that selects it with policyTypes: [Egress], and allow only what it needs. "
+                    "Policies add up, so narrow any rule that allows everything.",
     .judge = judge_egress_default_deny,
     .fix = fix_egress,
 };
@@ -104,18 +101,15 @@ static void judge_ingress_default_deny(const struct pod *pod, struct verdict *ve
 }
 
 const struct check check_ingress_default_deny = {
-    .about =
-        {
-            .id = "ingress-default-deny",
-            .layer = SA_LAYER_NETWORK,
-            .severity = SA_SEVERITY_MEDIUM,
-            .roles = FOR_ALL_BUT_SPAWNERS,
-            .failure = "accepts any connection",
-            .passes_when = "Ingress that no rule names is dropped, and no rule allows every source on every port.",
-            .why = "Hostile code can listen as well as connect. An open port lets another pod send it orders and "
-                   "collect its loot.",
-            .remedy = "Add a NetworkPolicy that selects it with policyTypes: [Ingress], and allow only its callers.",
-        },
+    .about.id = "ingress-default-deny",
+    .about.layer = SA_LAYER_NETWORK,
+    .about.severity = SA_SEVERITY_MEDIUM,
+    .about.roles = FOR_ALL_BUT_SPAWNERS,
+    .about.failure = "accepts any connection",
+    .about.passes_when = "Ingress that no rule names is dropped, and no rule allows every source on every port.",
+    .about.why = "Hostile code can listen as well as connect. An open port lets another pod send it orders and "
+                 "collect its loot.",
+    .about.remedy = "Add a NetworkPolicy that selects it with policyTypes: [Ingress], and allow only its callers.",
     .judge = judge_ingress_default_deny,
     .fix = fix_ingress,
 };
@@ -134,18 +128,15 @@ static void judge_egress_internet(const struct pod *pod, struct verdict *verdict
 }
 
 const struct check check_egress_internet = {
-    .about =
-        {
-            .id = "egress-internet",
-            .layer = SA_LAYER_NETWORK,
-            .severity = SA_SEVERITY_HIGH,
-            .roles = FOR_ALL_BUT_SPAWNERS,
-            .failure = "open to the internet",
-            .passes_when = "No port, 53 included, is open to a public range wider than /20, or /32 in IPv6.",
-            .why = "One open port is enough to send data out and fetch tools in.",
-            .remedy =
-                "Send what it needs through a gateway with an allowlist, and allow only that gateway and cluster DNS.",
-        },
+    .about.id = "egress-internet",
+    .about.layer = SA_LAYER_NETWORK,
+    .about.severity = SA_SEVERITY_HIGH,
+    .about.roles = FOR_ALL_BUT_SPAWNERS,
+    .about.failure = "open to the internet",
+    .about.passes_when = "No port, 53 included, is open to a public range wider than /20, or /32 in IPv6.",
+    .about.why = "One open port is enough to send data out and fetch tools in.",
+    .about.remedy =
+        "Send what it needs through a gateway with an allowlist, and allow only that gateway and cluster DNS.",
     .judge = judge_egress_internet,
     .fix = fix_egress,
 };
@@ -176,19 +167,16 @@ static void judge_egress_metadata(const struct pod *pod, struct verdict *verdict
 }
 
 const struct check check_egress_metadata = {
-    .about =
-        {
-            .id = "egress-metadata",
-            .layer = SA_LAYER_NETWORK,
-            .severity = SA_SEVERITY_CRITICAL,
-            .roles = FOR_ALL_BUT_SPAWNERS,
-            .failure = "reaches cloud metadata",
-            .passes_when =
-                "No cloud credential endpoint is reachable. 169.254.169.254 always counts. The others count on "
-                "the provider that the Nodes name, and make the check unknown while none is named.",
-            .why = "The metadata service gives the node's cloud credentials to whoever asks.",
-            .remedy = "Deny egress by default. In a wide rule, list the endpoints under except, for IPv6 as well.",
-        },
+    .about.id = "egress-metadata",
+    .about.layer = SA_LAYER_NETWORK,
+    .about.severity = SA_SEVERITY_CRITICAL,
+    .about.roles = FOR_ALL_BUT_SPAWNERS,
+    .about.failure = "reaches cloud metadata",
+    .about.passes_when =
+        "No cloud credential endpoint is reachable. 169.254.169.254 always counts. The others count on "
+        "the provider that the Nodes name, and make the check unknown while none is named.",
+    .about.why = "The metadata service gives the node's cloud credentials to whoever asks.",
+    .about.remedy = "Deny egress by default. In a wide rule, list the endpoints under except, for IPv6 as well.",
     .judge = judge_egress_metadata,
     .fix = fix_egress,
 };
@@ -254,19 +242,16 @@ static void judge_egress_cluster(const struct pod *pod, struct verdict *verdict)
 }
 
 const struct check check_egress_cluster = {
-    .about =
-        {
-            .id = "egress-cluster",
-            .layer = SA_LAYER_NETWORK,
-            .severity = SA_SEVERITY_HIGH,
-            .roles = FOR_ALL_BUT_SPAWNERS,
-            .failure = "reaches the rest of the cluster",
-            .passes_when =
-                "No rule opens every pod of every namespace, or a private range wider than /24, or /64 in IPv6. "
-                "A sandbox also reaches neither the API server nor another sandbox, its own replicas included.",
-            .why = "Databases and internal services often trust whatever is inside the network.",
-            .remedy = "Name each peer by namespace and pod labels, and remove wide private ranges.",
-        },
+    .about.id = "egress-cluster",
+    .about.layer = SA_LAYER_NETWORK,
+    .about.severity = SA_SEVERITY_HIGH,
+    .about.roles = FOR_ALL_BUT_SPAWNERS,
+    .about.failure = "reaches the rest of the cluster",
+    .about.passes_when =
+        "No rule opens every pod of every namespace, or a private range wider than /24, or /64 in IPv6. "
+        "A sandbox also reaches neither the API server nor another sandbox, its own replicas included.",
+    .about.why = "Databases and internal services often trust whatever is inside the network.",
+    .about.remedy = "Name each peer by namespace and pod labels, and remove wide private ranges.",
     .judge = judge_egress_cluster,
     .fix = fix_egress,
 };
@@ -288,19 +273,16 @@ static void judge_egress_none(const struct pod *pod, struct verdict *verdict)
 }
 
 const struct check check_egress_none = {
-    .about =
-        {
-            .id = "egress-none",
-            .layer = SA_LAYER_NETWORK,
-            .severity = SA_SEVERITY_MEDIUM,
-            .roles = FOR_SANDBOXES,
-            .strict_only = true,
-            .failure = "is not sealed",
-            .passes_when = "Nothing is reachable, DNS included.",
-            .why = "A resolver forwards the names that it is asked for, so lookups alone can carry data out.",
-            .remedy = "Remove every egress rule that selects it. Pass input in the pod's spec, and read output from "
-                      "its logs.",
-        },
+    .about.id = "egress-none",
+    .about.layer = SA_LAYER_NETWORK,
+    .about.severity = SA_SEVERITY_MEDIUM,
+    .about.roles = FOR_SANDBOXES,
+    .about.strict_only = true,
+    .about.failure = "is not sealed",
+    .about.passes_when = "Nothing is reachable, DNS included.",
+    .about.why = "A resolver forwards the names that it is asked for, so lookups alone can carry data out.",
+    .about.remedy = "Remove every egress rule that selects it. Pass input in the pod's spec, and read output from "
+                    "its logs.",
     .judge = judge_egress_none,
     .fix = fix_egress,
 };
@@ -316,16 +298,13 @@ static void judge_policy_enforcement(const struct pod *pod, struct verdict *verd
 }
 
 const struct check check_policy_enforcement = {
-    .about =
-        {
-            .id = "policy-enforcement",
-            .layer = SA_LAYER_NETWORK,
-            .severity = SA_SEVERITY_HIGH,
-            .roles = FOR_ALL_BUT_SPAWNERS,
-            .failure = "network policy is not enforced",
-            .passes_when = "The network plugin is seen to enforce policy, and the pod is not on the node's network.",
-            .why = "The API server accepts a NetworkPolicy whether or not anything acts on it.",
-            .remedy = "Run a plugin that enforces policy, or turn enforcement on, and test it from inside a pod.",
-        },
+    .about.id = "policy-enforcement",
+    .about.layer = SA_LAYER_NETWORK,
+    .about.severity = SA_SEVERITY_HIGH,
+    .about.roles = FOR_ALL_BUT_SPAWNERS,
+    .about.failure = "network policy is not enforced",
+    .about.passes_when = "The network plugin is seen to enforce policy, and the pod is not on the node's network.",
+    .about.why = "The API server accepts a NetworkPolicy whether or not anything acts on it.",
+    .about.remedy = "Run a plugin that enforces policy, or turn enforcement on, and test it from inside a pod.",
     .judge = judge_policy_enforcement,
 };

@@ -58,17 +58,14 @@ static void fix_read_only_root(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_read_only_root = {
-    .about =
-        {
-            .id = "read-only-root",
-            .layer = SA_LAYER_POD,
-            .severity = SA_SEVERITY_MEDIUM,
-            .roles = FOR_ALL,
-            .failure = "can rewrite its own image",
-            .passes_when = "Each container has readOnlyRootFilesystem: true.",
-            .why = "Code that can rewrite the programs and libraries around it lives on into the next task.",
-            .remedy = "Set readOnlyRootFilesystem: true, and mount a bounded emptyDir where it has to write.",
-        },
+    .about.id = "read-only-root",
+    .about.layer = SA_LAYER_POD,
+    .about.severity = SA_SEVERITY_MEDIUM,
+    .about.roles = FOR_ALL,
+    .about.failure = "can rewrite its own image",
+    .about.passes_when = "Each container has readOnlyRootFilesystem: true.",
+    .about.why = "Code that can rewrite the programs and libraries around it lives on into the next task.",
+    .about.remedy = "Set readOnlyRootFilesystem: true, and mount a bounded emptyDir where it has to write.",
     .judge = judge_read_only_root,
     .fix = fix_read_only_root,
 };
@@ -132,19 +129,15 @@ static void fix_seccomp(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_seccomp = {
-    .about =
-        {
-            .id = "seccomp",
-            .layer = SA_LAYER_POD,
-            .severity = SA_SEVERITY_MEDIUM,
-            .roles = FOR_ALL,
-            .failure = "may make any system call",
-            .passes_when = "Each container has a RuntimeDefault or Localhost profile for seccomp or AppArmor, and its "
-                           "seccomp is not Unconfined.",
-            .why =
-                "Kubernetes filters no system calls unless asked, and the rare ones are where kernel bugs are found.",
-            .remedy = "Set seccompProfile.type: RuntimeDefault on the pod.",
-        },
+    .about.id = "seccomp",
+    .about.layer = SA_LAYER_POD,
+    .about.severity = SA_SEVERITY_MEDIUM,
+    .about.roles = FOR_ALL,
+    .about.failure = "may make any system call",
+    .about.passes_when = "Each container has a RuntimeDefault or Localhost profile for seccomp or AppArmor, and its "
+                         "seccomp is not Unconfined.",
+    .about.why = "Kubernetes filters no system calls unless asked, and the rare ones are where kernel bugs are found.",
+    .about.remedy = "Set seccompProfile.type: RuntimeDefault on the pod.",
     .judge = judge_seccomp,
     .fix = fix_seccomp,
 };
@@ -195,19 +188,16 @@ static void fix_pod_security(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_pod_security_restricted = {
-    .about =
-        {
-            .id = "pod-security-restricted",
-            .layer = SA_LAYER_POD,
-            .severity = SA_SEVERITY_MEDIUM,
-            .roles = FOR_ALL,
-            .failure = "falls short of Pod Security restricted",
-            .passes_when = "Pod Security's restricted level would admit it, at the namespace's pinned version, else "
-                           "the server's, else 1.34.",
-            .why = "It also covers the rarer ways out, such as host ports, sysctls and an unmasked /proc, and a "
-                   "namespace can enforce it.",
-            .remedy = "Mend each field in the evidence. The namespace can then enforce restricted.",
-        },
+    .about.id = "pod-security-restricted",
+    .about.layer = SA_LAYER_POD,
+    .about.severity = SA_SEVERITY_MEDIUM,
+    .about.roles = FOR_ALL,
+    .about.failure = "falls short of Pod Security restricted",
+    .about.passes_when = "Pod Security's restricted level would admit it, at the namespace's pinned version, else "
+                         "the server's, else 1.34.",
+    .about.why = "It also covers the rarer ways out, such as host ports, sysctls and an unmasked /proc, and a "
+                 "namespace can enforce it.",
+    .about.remedy = "Mend each field in the evidence. The namespace can then enforce restricted.",
     .judge = judge_pod_security,
     .fix = fix_pod_security,
 };

@@ -35,19 +35,16 @@ static void fix_privileged(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_privileged = {
-    .about =
-        {
-            .id = "privileged",
-            .layer = SA_LAYER_POD,
-            .severity = SA_SEVERITY_CRITICAL,
-            .roles = FOR_ALL,
-            .failure = "runs privileged",
-            .passes_when = "No container is privileged or a Windows host process.",
-            .why = "A privileged container can mount the node's disks and load kernel modules. Escaping it takes no "
-                   "exploit.",
-            .remedy =
-                "Set privileged: false. If it builds images or runs containers, use a rootless builder or a Kata VM.",
-        },
+    .about.id = "privileged",
+    .about.layer = SA_LAYER_POD,
+    .about.severity = SA_SEVERITY_CRITICAL,
+    .about.roles = FOR_ALL,
+    .about.failure = "runs privileged",
+    .about.passes_when = "No container is privileged or a Windows host process.",
+    .about.why = "A privileged container can mount the node's disks and load kernel modules. Escaping it takes no "
+                 "exploit.",
+    .about.remedy =
+        "Set privileged: false. If it builds images or runs containers, use a rootless builder or a Kata VM.",
     .judge = judge_privileged,
     .fix = fix_privileged,
 };
@@ -82,18 +79,15 @@ static void fix_host_namespaces(const struct pod *pod, struct proposal *proposal
 }
 
 const struct check check_host_namespaces = {
-    .about =
-        {
-            .id = "host-namespaces",
-            .layer = SA_LAYER_POD,
-            .severity = SA_SEVERITY_CRITICAL,
-            .roles = FOR_ALL,
-            .failure = "shares the node's namespaces",
-            .passes_when = "None of hostNetwork, hostPID and hostIPC is set.",
-            .why = "These show the pod the node's processes and their environments, or put it on the node's network, "
-                   "where no policy applies.",
-            .remedy = "Remove hostNetwork, hostPID and hostIPC, and reach the pod through a Service.",
-        },
+    .about.id = "host-namespaces",
+    .about.layer = SA_LAYER_POD,
+    .about.severity = SA_SEVERITY_CRITICAL,
+    .about.roles = FOR_ALL,
+    .about.failure = "shares the node's namespaces",
+    .about.passes_when = "None of hostNetwork, hostPID and hostIPC is set.",
+    .about.why = "These show the pod the node's processes and their environments, or put it on the node's network, "
+                 "where no policy applies.",
+    .about.remedy = "Remove hostNetwork, hostPID and hostIPC, and reach the pod through a Service.",
     .judge = judge_host_namespaces,
     .fix = fix_host_namespaces,
 };
@@ -141,18 +135,15 @@ static void fix_host_path(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_host_path = {
-    .about =
-        {
-            .id = "host-path",
-            .layer = SA_LAYER_POD,
-            .severity = SA_SEVERITY_CRITICAL,
-            .roles = FOR_ALL,
-            .failure = "mounts the node's files",
-            .passes_when = "It has no hostPath volume.",
-            .why = "The node's files hold the kubelet's credentials and other pods' Secrets. A runtime socket starts "
-                   "any container at all.",
-            .remedy = "Use an emptyDir for scratch space, and an image or ConfigMap for what it reads.",
-        },
+    .about.id = "host-path",
+    .about.layer = SA_LAYER_POD,
+    .about.severity = SA_SEVERITY_CRITICAL,
+    .about.roles = FOR_ALL,
+    .about.failure = "mounts the node's files",
+    .about.passes_when = "It has no hostPath volume.",
+    .about.why = "The node's files hold the kubelet's credentials and other pods' Secrets. A runtime socket starts "
+                 "any container at all.",
+    .about.remedy = "Use an emptyDir for scratch space, and an image or ConfigMap for what it reads.",
     .judge = judge_host_path,
     .fix = fix_host_path,
 };

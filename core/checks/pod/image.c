@@ -31,17 +31,14 @@ static void judge_image_digest(const struct pod *pod, struct verdict *verdict)
 }
 
 const struct check check_image_digest = {
-    .about =
-        {
-            .id = "image-digest",
-            .layer = SA_LAYER_POD,
-            .severity = SA_SEVERITY_LOW,
-            .roles = FOR_ALL,
-            .failure = "its image can change",
-            .passes_when = "Each image is pinned by a well-formed digest.",
-            .why = "A tag can be moved, and then what runs is not what was reviewed.",
-            .remedy =
-                "Append @sha256:DIGEST to each image. A running pod shows it in status.containerStatuses[].imageID.",
-        },
+    .about.id = "image-digest",
+    .about.layer = SA_LAYER_POD,
+    .about.severity = SA_SEVERITY_LOW,
+    .about.roles = FOR_ALL,
+    .about.failure = "its image can change",
+    .about.passes_when = "Each image is pinned by a well-formed digest.",
+    .about.why = "A tag can be moved, and then what runs is not what was reviewed.",
+    .about.remedy =
+        "Append @sha256:DIGEST to each image. A running pod shows it in status.containerStatuses[].imageID.",
     .judge = judge_image_digest,
 };

@@ -71,17 +71,14 @@ static void fix_run_as_non_root(const struct pod *pod, struct proposal *proposal
 }
 
 const struct check check_run_as_non_root = {
-    .about =
-        {
-            .id = "run-as-non-root",
-            .layer = SA_LAYER_POD,
-            .severity = SA_SEVERITY_HIGH,
-            .roles = FOR_ALL,
-            .failure = "may run as root",
-            .passes_when = "Each container has runAsNonRoot: true or a runAsUser above 0, and none has user 0.",
-            .why = "Most container escapes start from root, and root in the container is root on the node.",
-            .remedy = "Set runAsNonRoot: true, and a runAsUser that owns the image's files.",
-        },
+    .about.id = "run-as-non-root",
+    .about.layer = SA_LAYER_POD,
+    .about.severity = SA_SEVERITY_HIGH,
+    .about.roles = FOR_ALL,
+    .about.failure = "may run as root",
+    .about.passes_when = "Each container has runAsNonRoot: true or a runAsUser above 0, and none has user 0.",
+    .about.why = "Most container escapes start from root, and root in the container is root on the node.",
+    .about.remedy = "Set runAsNonRoot: true, and a runAsUser that owns the image's files.",
     .judge = judge_run_as_non_root,
     .fix = fix_run_as_non_root,
 };
@@ -138,17 +135,14 @@ static void fix_privilege_escalation(const struct pod *pod, struct proposal *pro
 }
 
 const struct check check_privilege_escalation = {
-    .about =
-        {
-            .id = "privilege-escalation",
-            .layer = SA_LAYER_POD,
-            .severity = SA_SEVERITY_HIGH,
-            .roles = FOR_ALL,
-            .failure = "may gain privileges",
-            .passes_when = "Each container sets allowPrivilegeEscalation: false.",
-            .why = "Otherwise any setuid program in the image is a way back to root.",
-            .remedy = "Set allowPrivilegeEscalation: false on each container.",
-        },
+    .about.id = "privilege-escalation",
+    .about.layer = SA_LAYER_POD,
+    .about.severity = SA_SEVERITY_HIGH,
+    .about.roles = FOR_ALL,
+    .about.failure = "may gain privileges",
+    .about.passes_when = "Each container sets allowPrivilegeEscalation: false.",
+    .about.why = "Otherwise any setuid program in the image is a way back to root.",
+    .about.remedy = "Set allowPrivilegeEscalation: false on each container.",
     .judge = judge_privilege_escalation,
     .fix = fix_privilege_escalation,
 };
@@ -189,17 +183,14 @@ static void fix_capabilities(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_capabilities = {
-    .about =
-        {
-            .id = "capabilities",
-            .layer = SA_LAYER_POD,
-            .severity = SA_SEVERITY_HIGH,
-            .roles = FOR_ALL,
-            .failure = "keeps Linux capabilities",
-            .passes_when = "Each container drops ALL and adds at most NET_BIND_SERVICE.",
-            .why = "Even the default capabilities let code forge packets and override file permissions.",
-            .remedy = "Set capabilities.drop: [ALL] on each container, and add none.",
-        },
+    .about.id = "capabilities",
+    .about.layer = SA_LAYER_POD,
+    .about.severity = SA_SEVERITY_HIGH,
+    .about.roles = FOR_ALL,
+    .about.failure = "keeps Linux capabilities",
+    .about.passes_when = "Each container drops ALL and adds at most NET_BIND_SERVICE.",
+    .about.why = "Even the default capabilities let code forge packets and override file permissions.",
+    .about.remedy = "Set capabilities.drop: [ALL] on each container, and add none.",
     .judge = judge_capabilities,
     .fix = fix_capabilities,
 };

@@ -79,18 +79,15 @@ static void fix_cpu(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_cpu_limit = {
-    .about =
-        {
-            .id = "cpu-limit",
-            .layer = SA_LAYER_RESOURCES,
-            .severity = SA_SEVERITY_MEDIUM,
-            .roles = FOR_ALL_BUT_SPAWNERS,
-            .failure = "has no CPU limit",
-            .passes_when =
-                "Each container, or the pod as a whole, has a CPU limit above zero. A LimitRange's default counts.",
-            .why = "An endless loop or a miner takes every idle core on the node.",
-            .remedy = "Set resources.limits.cpu from measurements under the runtime in use.",
-        },
+    .about.id = "cpu-limit",
+    .about.layer = SA_LAYER_RESOURCES,
+    .about.severity = SA_SEVERITY_MEDIUM,
+    .about.roles = FOR_ALL_BUT_SPAWNERS,
+    .about.failure = "has no CPU limit",
+    .about.passes_when =
+        "Each container, or the pod as a whole, has a CPU limit above zero. A LimitRange's default counts.",
+    .about.why = "An endless loop or a miner takes every idle core on the node.",
+    .about.remedy = "Set resources.limits.cpu from measurements under the runtime in use.",
     .judge = judge_cpu,
     .fix = fix_cpu,
 };
@@ -106,18 +103,15 @@ static void fix_memory(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_memory_limit = {
-    .about =
-        {
-            .id = "memory-limit",
-            .layer = SA_LAYER_RESOURCES,
-            .severity = SA_SEVERITY_HIGH,
-            .roles = FOR_ALL_BUT_SPAWNERS,
-            .failure = "has no memory limit",
-            .passes_when =
-                "Each container, or the pod as a whole, has a memory limit above zero. A LimitRange's default counts.",
-            .why = "One allocation loop runs the node out of memory, and the kernel then kills its neighbours too.",
-            .remedy = "Set resources.limits.memory from measurements under the runtime in use.",
-        },
+    .about.id = "memory-limit",
+    .about.layer = SA_LAYER_RESOURCES,
+    .about.severity = SA_SEVERITY_HIGH,
+    .about.roles = FOR_ALL_BUT_SPAWNERS,
+    .about.failure = "has no memory limit",
+    .about.passes_when =
+        "Each container, or the pod as a whole, has a memory limit above zero. A LimitRange's default counts.",
+    .about.why = "One allocation loop runs the node out of memory, and the kernel then kills its neighbours too.",
+    .about.remedy = "Set resources.limits.memory from measurements under the runtime in use.",
     .judge = judge_memory,
     .fix = fix_memory,
 };
@@ -133,17 +127,14 @@ static void fix_storage(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_storage_limit = {
-    .about =
-        {
-            .id = "storage-limit",
-            .layer = SA_LAYER_RESOURCES,
-            .severity = SA_SEVERITY_MEDIUM,
-            .roles = FOR_ALL_BUT_SPAWNERS,
-            .failure = "can fill the node's disk",
-            .passes_when = "Each container has an ephemeral-storage limit above zero. A LimitRange's default counts.",
-            .why = "Files and logs go to the node's disk. When that fills, the kubelet evicts pods.",
-            .remedy = "Set resources.limits.ephemeral-storage on each container.",
-        },
+    .about.id = "storage-limit",
+    .about.layer = SA_LAYER_RESOURCES,
+    .about.severity = SA_SEVERITY_MEDIUM,
+    .about.roles = FOR_ALL_BUT_SPAWNERS,
+    .about.failure = "can fill the node's disk",
+    .about.passes_when = "Each container has an ephemeral-storage limit above zero. A LimitRange's default counts.",
+    .about.why = "Files and logs go to the node's disk. When that fills, the kubelet evicts pods.",
+    .about.remedy = "Set resources.limits.ephemeral-storage on each container.",
     .judge = judge_storage,
     .fix = fix_storage,
 };
@@ -180,17 +171,14 @@ static void fix_emptydir(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_emptydir_limit = {
-    .about =
-        {
-            .id = "emptydir-limit",
-            .layer = SA_LAYER_RESOURCES,
-            .severity = SA_SEVERITY_LOW,
-            .roles = FOR_ALL_BUT_SPAWNERS,
-            .failure = "has unbounded scratch space",
-            .passes_when = "Each emptyDir has a sizeLimit above zero.",
-            .why = "An emptyDir grows until the node's disk or memory is full.",
-            .remedy = "Set sizeLimit on each emptyDir.",
-        },
+    .about.id = "emptydir-limit",
+    .about.layer = SA_LAYER_RESOURCES,
+    .about.severity = SA_SEVERITY_LOW,
+    .about.roles = FOR_ALL_BUT_SPAWNERS,
+    .about.failure = "has unbounded scratch space",
+    .about.passes_when = "Each emptyDir has a sizeLimit above zero.",
+    .about.why = "An emptyDir grows until the node's disk or memory is full.",
+    .about.remedy = "Set sizeLimit on each emptyDir.",
     .judge = judge_emptydir,
     .fix = fix_emptydir,
 };
@@ -220,17 +208,14 @@ static void judge_ceiling(const struct pod *pod, struct verdict *verdict)
 }
 
 const struct check check_limit_ceiling = {
-    .about =
-        {
-            .id = "limit-ceiling",
-            .layer = SA_LAYER_RESOURCES,
-            .severity = SA_SEVERITY_LOW,
-            .roles = FOR_SANDBOXES | FOR_AGENTS,
-            .failure = "has generous limits",
-            .passes_when = "No single limit is above 2 CPUs, 2Gi of memory or 2Gi of storage. It applies to an agent "
-                           "only if that runs code.",
-            .why = "A limit near the size of the node protects nothing.",
-            .remedy = "Lower the limit to what a task needs.",
-        },
+    .about.id = "limit-ceiling",
+    .about.layer = SA_LAYER_RESOURCES,
+    .about.severity = SA_SEVERITY_LOW,
+    .about.roles = FOR_SANDBOXES | FOR_AGENTS,
+    .about.failure = "has generous limits",
+    .about.passes_when = "No single limit is above 2 CPUs, 2Gi of memory or 2Gi of storage. It applies to an agent "
+                         "only if that runs code.",
+    .about.why = "A limit near the size of the node protects nothing.",
+    .about.remedy = "Lower the limit to what a task needs.",
     .judge = judge_ceiling,
 };

@@ -102,18 +102,15 @@ static void judge_quota(const struct pod *pod, struct verdict *verdict)
 }
 
 const struct check check_namespace_quota = {
-    .about =
-        {
-            .id = "namespace-quota",
-            .layer = SA_LAYER_RESOURCES,
-            .severity = SA_SEVERITY_MEDIUM,
-            .roles = FOR_SANDBOXES,
-            .failure = "can be multiplied without bound",
-            .passes_when =
-                "ResourceQuotas whose scopes cover the pod cap pods, CPU and memory between them. Under strict "
-                "they also cap count/jobs.batch for a Job.",
-            .why = "Limits bound one sandbox. An agent in a loop can ask for thousands.",
-            .remedy = "Create a ResourceQuota with pods, limits.cpu and limits.memory in the sandboxes' namespace.",
-        },
+    .about.id = "namespace-quota",
+    .about.layer = SA_LAYER_RESOURCES,
+    .about.severity = SA_SEVERITY_MEDIUM,
+    .about.roles = FOR_SANDBOXES,
+    .about.failure = "can be multiplied without bound",
+    .about.passes_when =
+        "ResourceQuotas whose scopes cover the pod cap pods, CPU and memory between them. Under strict "
+        "they also cap count/jobs.batch for a Job.",
+    .about.why = "Limits bound one sandbox. An agent in a loop can ask for thousands.",
+    .about.remedy = "Create a ResourceQuota with pods, limits.cpu and limits.memory in the sandboxes' namespace.",
     .judge = judge_quota,
 };

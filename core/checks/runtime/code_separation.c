@@ -33,19 +33,16 @@ static void judge_code_separation(const struct pod *pod, struct verdict *verdict
 }
 
 const struct check check_code_separation = {
-    .about =
-        {
-            .id = "code-separation",
-            .layer = SA_LAYER_RUNTIME,
-            .severity = SA_SEVERITY_HIGH,
-            .roles = FOR_AGENTS,
-            .failure = "runs code beside its keys",
-            .passes_when = "The agent is confined as a sandbox: it passes runtime-class, privileged, run-as-non-root, "
-                           "privilege-escalation and capabilities, and holds no API token. It fails where it evidently "
-                           "runs code itself, and is otherwise unknown.",
-            .why = "An agent holds the model's key and its tools' credentials. Code that runs in the same pod can read "
-                   "them all.",
-            .remedy = "Hand the code to a separate sandbox pod that holds no keys.",
-        },
+    .about.id = "code-separation",
+    .about.layer = SA_LAYER_RUNTIME,
+    .about.severity = SA_SEVERITY_HIGH,
+    .about.roles = FOR_AGENTS,
+    .about.failure = "runs code beside its keys",
+    .about.passes_when = "The agent is confined as a sandbox: it passes runtime-class, privileged, run-as-non-root, "
+                         "privilege-escalation and capabilities, and holds no API token. It fails where it evidently "
+                         "runs code itself, and is otherwise unknown.",
+    .about.why = "An agent holds the model's key and its tools' credentials. Code that runs in the same pod can read "
+                 "them all.",
+    .about.remedy = "Hand the code to a separate sandbox pod that holds no keys.",
     .judge = judge_code_separation,
 };

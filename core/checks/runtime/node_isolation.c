@@ -51,19 +51,16 @@ static void judge_node_isolation(const struct pod *pod, struct verdict *verdict)
 }
 
 const struct check check_node_isolation = {
-    .about =
-        {
-            .id = "node-isolation",
-            .layer = SA_LAYER_RUNTIME,
-            .severity = SA_SEVERITY_MEDIUM,
-            .roles = FOR_SANDBOXES | FOR_AGENTS,
-            .failure = "shares nodes with other workloads",
-            .passes_when =
-                "It, or its RuntimeClass, both selects nodes and tolerates a named taint. Where nodes are seen, "
-                "those nodes exist, are tainted, and host nothing ordinary but DaemonSets.",
-            .why = "If the runtime fails, the code owns whatever else is on the node. On a pool of its own, that is "
-                   "only other sandboxes.",
-            .remedy = "Make a tainted node pool, and put its selector and toleration in the RuntimeClass's scheduling.",
-        },
+    .about.id = "node-isolation",
+    .about.layer = SA_LAYER_RUNTIME,
+    .about.severity = SA_SEVERITY_MEDIUM,
+    .about.roles = FOR_SANDBOXES | FOR_AGENTS,
+    .about.failure = "shares nodes with other workloads",
+    .about.passes_when =
+        "It, or its RuntimeClass, both selects nodes and tolerates a named taint. Where nodes are seen, "
+        "those nodes exist, are tainted, and host nothing ordinary but DaemonSets.",
+    .about.why = "If the runtime fails, the code owns whatever else is on the node. On a pool of its own, that is "
+                 "only other sandboxes.",
+    .about.remedy = "Make a tainted node pool, and put its selector and toleration in the RuntimeClass's scheduling.",
     .judge = judge_node_isolation,
 };

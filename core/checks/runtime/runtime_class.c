@@ -105,21 +105,18 @@ static void fix_runtime_class(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_runtime_class = {
-    .about =
-        {
-            .id = "runtime-class",
-            .layer = SA_LAYER_RUNTIME,
-            .severity = SA_SEVERITY_CRITICAL,
-            .roles = FOR_SANDBOXES | FOR_AGENTS,
-            .failure = "shares the node's kernel",
-            .passes_when =
-                "The handler of its RuntimeClass gives it a kernel of its own: gVisor, Kata or another microVM. "
-                "Manifests that leave the class out are judged by its name.",
-            .why =
-                "An ordinary container talks straight to the node's kernel. One kernel bug then gives hostile code the "
-                "node, and every pod and credential on it.",
-            .remedy = "Install gVisor or Kata on some nodes, create a RuntimeClass for it, and set runtimeClassName.",
-        },
+    .about.id = "runtime-class",
+    .about.layer = SA_LAYER_RUNTIME,
+    .about.severity = SA_SEVERITY_CRITICAL,
+    .about.roles = FOR_SANDBOXES | FOR_AGENTS,
+    .about.failure = "shares the node's kernel",
+    .about.passes_when =
+        "The handler of its RuntimeClass gives it a kernel of its own: gVisor, Kata or another microVM. "
+        "Manifests that leave the class out are judged by its name.",
+    .about.why =
+        "An ordinary container talks straight to the node's kernel. One kernel bug then gives hostile code the "
+        "node, and every pod and credential on it.",
+    .about.remedy = "Install gVisor or Kata on some nodes, create a RuntimeClass for it, and set runtimeClassName.",
     .judge = judge_runtime_class,
     .fix = fix_runtime_class,
 };
@@ -157,19 +154,16 @@ static void fix_user_namespace(const struct pod *pod, struct proposal *proposal)
 }
 
 const struct check check_user_namespace = {
-    .about =
-        {
-            .id = "user-namespace",
-            .layer = SA_LAYER_POD,
-            .severity = SA_SEVERITY_LOW,
-            .roles = FOR_ALL_BUT_SPAWNERS,
-            .failure = "shares the node's user ids",
-            .passes_when =
-                "hostUsers is false. It does not apply under a sandbox runtime, since gVisor cannot start such a pod.",
-            .why = "With a user namespace, a process that escapes the container is nobody on the node, even if it was "
-                   "root inside.",
-            .remedy = "Set hostUsers: false, or better, use a sandbox runtime.",
-        },
+    .about.id = "user-namespace",
+    .about.layer = SA_LAYER_POD,
+    .about.severity = SA_SEVERITY_LOW,
+    .about.roles = FOR_ALL_BUT_SPAWNERS,
+    .about.failure = "shares the node's user ids",
+    .about.passes_when =
+        "hostUsers is false. It does not apply under a sandbox runtime, since gVisor cannot start such a pod.",
+    .about.why = "With a user namespace, a process that escapes the container is nobody on the node, even if it was "
+                 "root inside.",
+    .about.remedy = "Set hostUsers: false, or better, use a sandbox runtime.",
     .judge = judge_user_namespace,
     .fix = fix_user_namespace,
 };
