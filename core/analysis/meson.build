@@ -18,3 +18,6 @@ core_sources += files(
   'network/reach.c',
   'network/sandbox_template.c',
 )
+subdir('admission')
+subdir('cel')
+subdir('rbac')

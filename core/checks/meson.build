@@ -21,3 +21,5 @@ core_sources += files(
   'runtime/node_isolation.c',
   'runtime/runtime_class.c',
 )
+subdir('admission')
+subdir('rbac')

@@ -7,6 +7,8 @@
     .group = api_group, .version = "v1", .name = kind_name, .resource = plural
 #define CUSTOM(api_group, kind_name, plural) .custom = true, .group = api_group, .name = kind_name, .resource = plural
 #define POLICY(api_group, kind_name, plural) CUSTOM(api_group, kind_name, plural), .network_policy = true
+#define RBAC "rbac.authorization.k8s.io"
+#define ADMISSION "admissionregistration.k8s.io"
 
 static const struct kind kinds[KIND_COUNT] = {
     ROW(KIND_NAMESPACE, BUILT_IN("", "Namespace", "namespaces"), .short_name = "ns", .cluster_scoped = true),
@@ -33,6 +35,18 @@ static const struct kind kinds[KIND_COUNT] = {
     ROW(KIND_RESOURCE_QUOTA, BUILT_IN("", "ResourceQuota", "resourcequotas"), .short_name = "quota"),
     ROW(KIND_CONFIG_MAP, BUILT_IN("", "ConfigMap", "configmaps"), .short_name = "cm", .only_name = "cilium-config"),
     ROW(KIND_SECRET, BUILT_IN("", "Secret", "secrets"), .fetch = FETCH_NAMES_ON_REQUEST),
+    ROW(KIND_ROLE, BUILT_IN(RBAC, "Role", "roles")),
+    ROW(KIND_CLUSTER_ROLE, BUILT_IN(RBAC, "ClusterRole", "clusterroles"), .cluster_scoped = true),
+    ROW(KIND_ROLE_BINDING, BUILT_IN(RBAC, "RoleBinding", "rolebindings")),
+    ROW(KIND_CLUSTER_ROLE_BINDING, BUILT_IN(RBAC, "ClusterRoleBinding", "clusterrolebindings"), .cluster_scoped = true),
+    ROW(KIND_ADMISSION_POLICY, BUILT_IN(ADMISSION, "ValidatingAdmissionPolicy", "validatingadmissionpolicies"),
+        .cluster_scoped = true),
+    ROW(KIND_ADMISSION_BINDING,
+        BUILT_IN(ADMISSION, "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings"),
+        .cluster_scoped = true),
+    ROW(KIND_VALIDATING_WEBHOOK,
+        BUILT_IN(ADMISSION, "ValidatingWebhookConfiguration", "validatingwebhookconfigurations"),
+        .cluster_scoped = true),
     ROW(KIND_SANDBOX, CUSTOM("agents.x-k8s.io", "Sandbox", "sandboxes")),
     ROW(KIND_SANDBOX_TEMPLATE, CUSTOM("extensions.agents.x-k8s.io", "SandboxTemplate", "sandboxtemplates")),
     ROW(KIND_SANDBOX_CLAIM, CUSTOM("extensions.agents.x-k8s.io", "SandboxClaim", "sandboxclaims")),
