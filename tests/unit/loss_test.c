@@ -52,6 +52,7 @@ TEST(a_broken_document_costs_itself_and_what_it_may_have_held)
         {"{\"metadata\":{\"ownerReferences\":[{\"kind\":\"Job\"}]},\"kind\" \"NetworkPolicy\"}", 1, "invalid JSON",
          EVERYTHING},
         {"{" POLICY_TYPE "\"metadata\":{", 1, "cut off", POLICIES},
+        {"networkpolicy.networking.k8s.io/open", 1, "not a Kubernetes object", EVERYTHING},
         {"spec:\n  egress: [{}]", 1, "not a Kubernetes object", EVERYTHING},
         {"ApiVersion: networking.k8s.io/v1\nKind: NetworkPolicy", 1, "not a Kubernetes object", EVERYTHING},
         {"\x28\xb5\x2f\xfd\x04\x58", 1, "control characters", EVERYTHING},

@@ -111,7 +111,8 @@ static bool mentions(const char *text, const char *word)
 static bool mentions_an_object(const char *text)
 {
     return mentions(text, "apiVersion") || mentions(text, "api_version") || mentions(text, "podSelector") ||
-           has_key(text, "metadata") || has_key(text, "spec") || has_key(text, "items");
+           mentions(text, "networkpolic") || has_key(text, "metadata") || has_key(text, "spec") ||
+           has_key(text, "items");
 }
 
 /* A template can write anything, and U+FFFD stands where the bytes were not text: packed, encrypted or miscoded. */
