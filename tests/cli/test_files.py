@@ -27,7 +27,7 @@ PODS, POLICY = OBJECTS[:2], OBJECTS[2]
 
 
 def as_yaml(value):
-    return yaml.safe_dump(json.loads(json.dumps(value)), allow_unicode=True)
+    return yaml.dump(json.loads(json.dumps(value)), Dumper=yaml.CSafeDumper, allow_unicode=True)
 
 
 def as_json(value):
@@ -126,12 +126,16 @@ def test_a_named_file_may_have_any_suffix(sandaudit, expected, tmp_path, name):
     assert sandaudit.verdicts(sandaudit.scan("-f", tmp_path / name)) == expected
 
 
-@pytest.mark.parametrize("write", [as_json, lambda value: "# flow style\n" + as_json(value).replace('"kind"', "kind")])
-@pytest.mark.parametrize("shape", [listed, lambda items: typed(items, False), lambda items: listed([listed(items)]), list])
+SHAPES = {"list": listed, "typed, kind last": lambda items: typed(items, False),
+          "nested": lambda items: listed([listed(items)]), "array": list}
+
+
+@pytest.mark.parametrize("write", [as_json, as_yaml])
+@pytest.mark.parametrize("shape", SHAPES)
 def test_a_list_may_be_larger_than_an_object(sandaudit, expected, write, shape):
     noise = random.Random(1).randbytes(300_000).hex()
     filler = [{**PODS[0], "metadata": {"name": f"filler-{i}", "annotations": {"noise": noise}}} for i in range(30)]
-    text = write(shape([PODS[0], *filler, PODS[1]])) + "---\n" + DOCUMENTS[2]
+    text = write(SHAPES[shape]([PODS[0], *filler, PODS[1]])) + "---\n" + DOCUMENTS[2]
     assert len(text) > 16 * 2**20
     assert sandaudit.verdicts(sandaudit.scan("-f", "-", stdin=text)) == expected
 
