@@ -39,7 +39,7 @@ static enum exit_status print_help(const struct command *command)
     struct sa_buffer text = {0};
     unsigned groups = FLAGS_GENERAL;
     if (!command)
-        sa_buffer_add(&text, "sandaudit shows what hostile code in an AI agent's pod could reach on Kubernetes,\n"
+        sa_buffer_add(&text, "sandaudit shows what hostile code in an AI agent's Kubernetes pod could reach,\n"
                              "and the smallest change that stops it. It only reads. Try: sandaudit --demo\n\n");
     sa_buffer_add(&text, "Usage:\n");
     if (!command)

@@ -142,6 +142,11 @@ static bool apply(struct options *options, const struct flag *flag, const char *
         options->all_namespaces = true;
         break;
     case FLAG_SELECTOR:
+        /* Were the last to win, the workloads that the first one names would go unjudged without a word. */
+        if (options->audit.selector) {
+            sa_error_set(error, "--selector can be given only once; join its terms with commas");
+            return false;
+        }
         options->audit.selector = value;
         break;
     case FLAG_ASSUME:

@@ -116,6 +116,7 @@ static void perform(struct screen *screen, enum request request)
         if (view->ops == &fix_view || open_fix(screen))
             screen->view->ops->perform(screen->view, request);
         break;
+    case REQUEST_SWITCH_RISKS:
     case REQUEST_SWITCH_FORM:
     case REQUEST_SWITCH_CLASS:
         view->ops->perform(view, request);

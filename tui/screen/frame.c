@@ -46,6 +46,8 @@ static void add_hints(const struct view *view, size_t width, struct line *out)
     unsigned requests = view_requests(view);
     if (!view->parent && !view->table.filter.length)
         requests &= ~REQUEST_BIT(REQUEST_BACK);
+    if (view->ops->columns && !view_selected_row(view))
+        requests &= ~(WORKLOAD_REQUESTS | REQUEST_BIT(REQUEST_OPEN));
     struct line help = {0};
     struct line hint = {0};
     const struct binding *binding = NULL;

@@ -116,7 +116,7 @@ static int run_loop(struct screen *screen)
         while (!screen->quitting && !terminal_is_lent() && input_read(&key))
             actions_press(screen, key);
         if (screen->quitting)
-            return 0;
+            return terminal_wait(0);
         if (!terminal_is_lent())
             frame_draw(screen);
         int ending_signal = terminal_wait(screen->loading ? PROGRESS_INTERVAL_MS : -1);
@@ -161,14 +161,16 @@ enum exit_status screen_run(const struct options *options)
     struct screen screen = {.options = options};
     start_loading(&screen);
     int ending_signal = run_loop(&screen);
+    /* Ctrl-C is how one quits a working screen. Anywhere else it interrupts, and a calling script must see that. */
+    if (ending_signal == SIGINT && screen.snapshot && !terminal_is_lent())
+        ending_signal = 0;
     stop_loading(&screen, NULL);
     while (screen.view)
         view_pop(&screen);
     terminal_close();
 
     bool all_ended = jobs_finish(&screen.jobs);
-    /* Ctrl-C is how one quits. Whoever sent any other signal expects to see that it worked. */
-    if (ending_signal && ending_signal != SIGINT)
+    if (ending_signal)
         raise(ending_signal);
     enum exit_status status = conclude(&screen);
     /* A thread is stuck, as in reading a pipe that nobody closes, and still uses the options. */

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <term.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -122,6 +123,16 @@ static bool open_wake_pipe(void)
     return true;
 }
 
+static bool can_draw(void)
+{
+    int cause = 0;
+    if (setupterm(NULL, STDOUT_FILENO, &cause) != OK)
+        return false;
+    bool moves_cursor = tigetstr("cup") != NULL;
+    del_curterm(cur_term);
+    return moves_cursor;
+}
+
 bool terminal_open(struct sa_error *error)
 {
     setlocale(LC_CTYPE, "");
@@ -133,8 +144,8 @@ bool terminal_open(struct sa_error *error)
         return false;
     }
     catch_signals();
-    terminal.screen = newterm(NULL, stdout, terminal.keyboard);
-    if (!terminal.screen || !tigetstr("cup")) {
+    terminal.screen = can_draw() ? newterm(NULL, stdout, terminal.keyboard) : NULL;
+    if (!terminal.screen) {
         const char *type = getenv("TERM");
         sa_error_set(error, "cannot draw on this terminal (TERM=%s)", type ? type : "");
         terminal_close();

@@ -2,23 +2,6 @@
 #include "views/verdict.h"
 #include "views/views.h"
 
-static void add_evidence(const struct sa_evidence *evidence, struct page *page)
-{
-    struct line *line = page_add_indented(page, 2);
-    verdict_add_object(line, STYLE_NAME, evidence->object);
-    const char *file = sa_object_identity(evidence->object)->file;
-    size_t number = sa_object_line(evidence->object, evidence->path);
-    if (file)
-        line_printf(line, STYLE_MUTED, "  %s", file);
-    if (file && number)
-        line_printf(line, STYLE_MUTED, ":%zu", number);
-    if (!*evidence->path)
-        return;
-    line = page_add_indented(page, 4);
-    line_printf(line, STYLE_TEXT, "%s: ", evidence->path);
-    line_add(line, evidence->value ? STYLE_STRONG : STYLE_MUTED, evidence->value ? evidence->value : "not set");
-}
-
 static void add_verdict(const struct sa_finding *finding, struct page *page)
 {
     struct line *line = page_add_line(page);
@@ -29,10 +12,7 @@ static void add_verdict(const struct sa_finding *finding, struct page *page)
     if (finding->status == SA_STATUS_FAIL)
         line_printf(line, STYLE_TEXT, "   fix: %s", sa_fix_class_name(finding->fix));
     line_add(page_add_line(page), STYLE_TEXT, finding->message);
-    if (finding->evidence_count)
-        page_add_heading(page, "Evidence");
-    for (size_t i = 0; i < finding->evidence_count; i++)
-        add_evidence(&finding->evidence[i], page);
+    verdict_add_evidence(page, finding);
 }
 
 static void build(struct view *view)

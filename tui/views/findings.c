@@ -95,7 +95,6 @@ static void title(const struct view *view, struct line *out)
 
 static void preview(const struct view_row *row, struct area area, struct line *heading, struct page *out)
 {
-    (void)area;
     const struct sa_finding *finding = row->entry;
     line_add(heading, STYLE_STRONG, finding->check->id);
     line_add(page_add_line(out), STYLE_TEXT, finding->message);
@@ -104,6 +103,9 @@ static void preview(const struct view_row *row, struct area area, struct line *h
         line_add(line, STYLE_STRONG, "Remedy: ");
         line_add(line, STYLE_TEXT, finding->check->remedy);
     }
+    static const size_t rows_for_one_piece = 4;
+    if (page_wrap(out, area.width) + rows_for_one_piece <= area.height)
+        verdict_add_evidence(out, finding);
 }
 
 static const struct view_ops *open_row(struct subject *subject)

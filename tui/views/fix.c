@@ -1,5 +1,6 @@
 /* A workload's patch and the score that it would earn. Planning audits the cluster again, so it runs as a job. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "sandaudit/report.h"
 #include "screen/export.h"
@@ -20,6 +21,7 @@ struct planning {
 struct fix_state {
     enum sa_fix_class up_to;
     bool as_diff;
+    bool with_risks;
     bool export_wanted;
     struct planning *running;
     struct planning *shown;
@@ -121,7 +123,32 @@ static void add_summary(const struct planning *planning, struct page *page)
     line_printf(line, STYLE_TEXT, " up to %s, ", sa_fix_class_name(planning->options.up_to));
     line_add_count(line, worst->left_count ? STYLE_WARNING : STYLE_TEXT, worst->left_count, "failure");
     line_add(line, worst->left_count ? STYLE_WARNING : STYLE_TEXT, " left");
+}
+
+/* The comments fill several screens, and would hide the change itself. */
+static char *without_comments(const char *text)
+{
+    struct sa_buffer kept = {0};
+    while (*text) {
+        size_t length = strcspn(text, "\n");
+        length += text[length] == '\n';
+        if (*text != '#' && *text != '\n')
+            sa_buffer_add_bytes(&kept, text, length);
+        text += length;
+    }
+    return sa_buffer_take(&kept);
+}
+
+static void add_change(const struct fix_state *state, const struct planning *planning, struct page *page)
+{
+    const char *whole = sa_buffer_text(state->as_diff ? &planning->diff : &planning->patch);
+    char *bare = state->with_risks || !planning->plan->change_count ? NULL : without_comments(whole);
+    if (bare)
+        line_printf(page_add_line(page), STYLE_MUTED, "Press %s for what may break, what is left, and how to apply it.",
+                    binding_keys(REQUEST_SWITCH_RISKS));
     page_add_line(page);
+    page_add_text(page, bare ? bare : whole, state->as_diff ? syntax_add_diff : syntax_add_yaml);
+    free(bare);
 }
 
 static void build(struct view *view)
@@ -140,8 +167,7 @@ static void build(struct view *view)
         return;
     }
     add_summary(planning, &view->page);
-    page_add_text(&view->page, sa_buffer_text(state->as_diff ? &planning->diff : &planning->patch),
-                  state->as_diff ? syntax_add_diff : syntax_add_yaml);
+    add_change(state, planning, &view->page);
 }
 
 static void title(const struct view *view, struct line *out)
@@ -161,7 +187,9 @@ static void perform(struct view *view, enum request request)
         offer_export(view);
         return;
     }
-    if (request == REQUEST_SWITCH_FORM)
+    if (request == REQUEST_SWITCH_RISKS)
+        state->with_risks = !state->with_risks;
+    else if (request == REQUEST_SWITCH_FORM)
         state->as_diff = !state->as_diff;
     else
         state->up_to = state->up_to == SA_FIX_AGGRESSIVE ? SA_FIX_SAFE : state->up_to + 1;
@@ -181,7 +209,7 @@ static void finish(struct view *view)
 
 const struct view_ops fix_view = {
     .name = "fix",
-    .requests = REQUEST_BIT(REQUEST_EXPORT) | REQUEST_BIT(REQUEST_SWITCH_FORM) | REQUEST_BIT(REQUEST_SWITCH_CLASS),
+    .requests = REQUEST_BIT(REQUEST_EXPORT) | SWITCH_REQUESTS,
     .build = build,
     .title = title,
     .perform = perform,

@@ -62,6 +62,9 @@ static void build(struct view *view)
         const struct sa_namespace_entry *entry = &inventory->namespaces[i];
         view_add_row(view, (struct subject){.ns = entry->name, .object = entry->object}, entry);
     }
+    view_warn_of_gaps(view, "Namespace");
+    view_warn_of_gaps(view, "Pod");
+    view_warn_of_gaps(view, "NetworkPolicy");
     view_explain_if_empty(view, "No namespace was seen in scope.");
 }
 

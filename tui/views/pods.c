@@ -65,6 +65,7 @@ static void build(struct view *view)
         const struct sa_pod_entry *entry = &inventory->pods[i];
         view_add_row(view, (struct subject){.workload = entry->workload, .object = entry->object}, entry);
     }
+    view_warn_of_gaps(view, "Pod");
     view_explain_if_empty(view, "No pod was seen in scope.");
 }
 

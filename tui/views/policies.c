@@ -40,6 +40,7 @@ static void build(struct view *view)
     const struct sa_inventory *inventory = view->snapshot->inventory;
     for (size_t i = 0; i < inventory->policy_count; i++)
         view_add_row(view, (struct subject){.object = inventory->policies[i].object}, &inventory->policies[i]);
+    view_warn_of_gaps(view, "NetworkPolicy");
     view_explain_if_empty(view, "No network policy was seen in scope.");
 }
 

@@ -2,11 +2,21 @@
 
 #include <string.h>
 
+/* A fix's comments are there to be read, so only the sign is played down. */
+static void add_comment(struct line *line, const char *text)
+{
+    line_add(line, STYLE_COMMENT, "#");
+    line_add(line, sa_text_ends_with(text, ":") && !sa_text_starts_with(text, "#  ") ? STYLE_STRONG : STYLE_TEXT,
+             text + 1);
+}
+
 void syntax_add_yaml(struct line *line, const char *text)
 {
     size_t start = strspn(text, " -");
     size_t end = start + strcspn(text + start, " \"'");
-    if (text[strspn(text, " ")] == '#' || strcmp(text, "---") == 0) {
+    if (*text == '#') {
+        add_comment(line, text);
+    } else if (strcmp(text, "---") == 0) {
         line_add(line, STYLE_COMMENT, text);
     } else if (end > start && text[end - 1] == ':') {
         line_printf(line, STYLE_TEXT, "%.*s", (int)start, text);
@@ -23,11 +33,14 @@ void syntax_add_diff(struct line *line, const char *text)
         const char *prefix;
         enum style style;
     } kinds[] = {
-        {"+++ ", STYLE_STRONG}, {"--- ", STYLE_STRONG}, {"+", STYLE_ADDED}, {"-", STYLE_REMOVED},
-        {"@@", STYLE_NAME},     {"#", STYLE_COMMENT},   {"", STYLE_TEXT},
+        {"+++ ", STYLE_STRONG}, {"--- ", STYLE_STRONG}, {"+", STYLE_ADDED},
+        {"-", STYLE_REMOVED},   {"@@", STYLE_NAME},     {"", STYLE_TEXT},
     };
     size_t kind = 0;
     while (!sa_text_starts_with(text, kinds[kind].prefix))
         kind++;
-    line_add(line, kinds[kind].style, text);
+    if (*text == '#')
+        add_comment(line, text);
+    else
+        line_add(line, kinds[kind].style, text);
 }

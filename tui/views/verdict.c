@@ -68,6 +68,9 @@ void verdict_add_score(struct line *out, struct sa_score score)
 void verdict_add_bar(struct line *out, struct sa_score score)
 {
     size_t full = score.value > 0 ? ((size_t)score.value * BAR_WIDTH + FULL_SCORE / 2) / FULL_SCORE : 0;
+    /* A full bar says that nothing is wrong. */
+    if (full == BAR_WIDTH && score.value < FULL_SCORE)
+        full--;
     line_add_glyph(out, verdict_grade_style(score.grade), GLYPH_BAR_FULL, full);
     line_add_glyph(out, STYLE_MUTED, GLYPH_BAR_EMPTY, BAR_WIDTH - full);
 }
@@ -93,6 +96,31 @@ void verdict_add_object(struct line *out, enum style style, const struct sa_obje
     sa_report_object_name(object, &name);
     line_add(out, style, sa_buffer_text(&name));
     sa_buffer_finish(&name);
+}
+
+static void add_evidence(const struct sa_evidence *evidence, struct page *page)
+{
+    struct line *line = page_add_indented(page, 2);
+    verdict_add_object(line, STYLE_NAME, evidence->object);
+    const char *file = sa_object_identity(evidence->object)->file;
+    size_t number = sa_object_line(evidence->object, evidence->path);
+    if (file)
+        line_printf(line, STYLE_MUTED, "  %s", file);
+    if (file && number)
+        line_printf(line, STYLE_MUTED, ":%zu", number);
+    if (!*evidence->path)
+        return;
+    line = page_add_indented(page, 4);
+    line_printf(line, STYLE_TEXT, "%s: ", evidence->path);
+    line_add(line, evidence->value ? STYLE_STRONG : STYLE_MUTED, evidence->value ? evidence->value : "not set");
+}
+
+void verdict_add_evidence(struct page *page, const struct sa_finding *finding)
+{
+    if (finding->evidence_count)
+        page_add_heading(page, "Evidence");
+    for (size_t i = 0; i < finding->evidence_count; i++)
+        add_evidence(&finding->evidence[i], page);
 }
 
 static int compare_findings(const void *left_pointer, const void *right_pointer)

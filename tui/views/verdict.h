@@ -3,7 +3,7 @@
 #define TUI_VERDICT_H
 
 #include "screen/snapshot.h"
-#include "widgets/line.h"
+#include "widgets/page.h"
 
 typedef SA_LIST(const struct sa_finding *) finding_list;
 
@@ -20,6 +20,8 @@ void verdict_add_name(struct line *out, enum style style, const struct subject *
 /* The same, after its namespace. */
 void verdict_add_full_name(struct line *out, const struct subject *subject);
 void verdict_add_object(struct line *out, enum style style, const struct sa_object *object);
+/* Under a heading; nothing if there is none. */
+void verdict_add_evidence(struct page *page, const struct sa_finding *finding);
 
 /* Failures, then unknowns, then passes, the gravest first in each. The caller frees the items. */
 finding_list verdict_rank(const struct sa_workload *workload);

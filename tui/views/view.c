@@ -86,6 +86,19 @@ void view_add_row(struct view *view, struct subject subject, const void *entry)
     SA_APPEND(view->rows, (struct view_row){.subject = subject, .entry = entry});
 }
 
+void view_warn_of_gaps(struct view *view, const char *suffix)
+{
+    size_t count = 0;
+    const struct sa_coverage *kinds = sa_cluster_coverage(view->snapshot->audit->cluster, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (kinds[i].state != SA_COVERAGE_COMPLETE && sa_text_ends_with(kinds[i].kind, suffix)) {
+            line_printf(page_add_line(&view->page), STYLE_WARNING, "%s was not read in full; press %s to see why.",
+                        kinds[i].kind, binding_keys(REQUEST_COVERAGE));
+            return;
+        }
+    }
+}
+
 void view_explain_if_empty(struct view *view, const char *text)
 {
     if (!view->rows.count)
@@ -94,8 +107,8 @@ void view_explain_if_empty(struct view *view, const char *text)
 
 unsigned view_requests(const struct view *view)
 {
-    static const unsigned optional = WORKLOAD_REQUESTS | REQUEST_BIT(REQUEST_OPEN) | REQUEST_BIT(REQUEST_FILTER) |
-                                     REQUEST_BIT(REQUEST_SWITCH_FORM) | REQUEST_BIT(REQUEST_SWITCH_CLASS);
+    static const unsigned optional =
+        WORKLOAD_REQUESTS | REQUEST_BIT(REQUEST_OPEN) | REQUEST_BIT(REQUEST_FILTER) | SWITCH_REQUESTS;
     return ~optional | view->ops->requests | (view->ops->open ? REQUEST_BIT(REQUEST_OPEN) : 0) |
            (view->ops->columns ? REQUEST_BIT(REQUEST_FILTER) : 0);
 }

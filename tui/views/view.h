@@ -7,8 +7,10 @@
 #include "widgets/page.h"
 #include "widgets/table.h"
 
-/* What a view about a workload takes. */
+/* What a view about a workload takes, and what one about its fix does. */
 #define WORKLOAD_REQUESTS (REQUEST_BIT(REQUEST_FIX) | REQUEST_BIT(REQUEST_EXPORT) | REQUEST_BIT(REQUEST_YAML))
+#define SWITCH_REQUESTS                                                                                                \
+    (REQUEST_BIT(REQUEST_SWITCH_RISKS) | REQUEST_BIT(REQUEST_SWITCH_FORM) | REQUEST_BIT(REQUEST_SWITCH_CLASS))
 
 struct view_row {
     struct subject subject;
@@ -56,6 +58,8 @@ void view_update(struct view *view);
 void view_rebuild(struct view *view);
 
 void view_add_row(struct view *view, struct subject subject, const void *entry);
+/* Says above the rows if a kind whose name ends in `suffix` was not read in full, and so the list may be short. */
+void view_warn_of_gaps(struct view *view, const char *suffix);
 /* For a table that has no rows: says so. */
 void view_explain_if_empty(struct view *view, const char *text);
 

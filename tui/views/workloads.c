@@ -16,13 +16,13 @@ enum {
     COLUMN_WORST = COLUMN_LAYERS + SA_LAYER_COUNT,
 };
 
-#define LAYER(layer, name) [COLUMN_LAYERS + layer] = {.heading = name, .expendable = 4, .tight = true}
+#define LAYER(layer, name) [COLUMN_LAYERS + layer] = {.heading = name, .expendable = 3, .tight = true}
 
 static const struct column columns[] = {
     [COLUMN_NAMESPACE] = {.heading = "NAMESPACE", .least = 12},
     [COLUMN_WORKLOAD] = {.heading = "WORKLOAD", .least = 22},
     [COLUMN_ROLE] = {.heading = "ROLE", .expendable = 2},
-    [COLUMN_PODS] = {.heading = "PODS", .expendable = 3, .right_aligned = true},
+    [COLUMN_PODS] = {.heading = "PODS", .expendable = 4, .right_aligned = true},
     [COLUMN_SCORE] = {.heading = "SCORE", .right_aligned = true},
     [COLUMN_BAR] = {.heading = "", .expendable = 5},
     LAYER(SA_LAYER_RUNTIME, "RUN"),
@@ -32,7 +32,7 @@ static const struct column columns[] = {
     LAYER(SA_LAYER_RESOURCES, "RES"),
     LAYER(SA_LAYER_LIFECYCLE, "LIF"),
     LAYER(SA_LAYER_ADMISSION, "ADM"),
-    [COLUMN_WORST] = {.heading = " WORST", .least = 22, .expendable = 1},
+    [COLUMN_WORST] = {.heading = "WORST", .least = 26, .expendable = 1},
 };
 
 /* A layer without checks gets no column: a mark there would say that it had been looked at. */
@@ -47,9 +47,9 @@ static bool has_checks(enum sa_layer layer)
 static void add_worst(const struct sa_finding *worst, struct line *out)
 {
     if (worst && worst->status == SA_STATUS_FAIL)
-        line_printf(out, STYLE_TEXT, " %s", worst->check->failure);
+        line_add(out, STYLE_TEXT, worst->check->failure);
     else if (worst)
-        line_printf(out, STYLE_UNKNOWN, " unknown: %s", worst->check->id);
+        line_printf(out, STYLE_UNKNOWN, "unknown: %s", worst->check->id);
 }
 
 static void cell(const struct view *view, const struct view_row *row, size_t column, struct line *out)
@@ -99,8 +99,8 @@ static void explain_none(struct view *view)
     }
     page_add_line(page);
     line_add(page_add_line(page), STYLE_TEXT,
-             "To have one judged, label it or its namespace sandaudit/role=sandbox (or agent, tool-server, spawner). "
-             "To judge them all, start again with --assume sandbox.");
+             "To have one judged, label it or its namespace sandaudit/role=sandbox (or agent, tool-server, spawner).");
+    line_add(page_add_line(page), STYLE_TEXT, "To judge them all, start again with --assume sandbox.");
 }
 
 static void build(struct view *view)
@@ -140,6 +140,7 @@ static void title(const struct view *view, struct line *out)
 static void preview(const struct view_row *row, struct area area, struct line *heading, struct page *out)
 {
     verdict_add_full_name(heading, &row->subject);
+    line_printf(heading, STYLE_MUTED, " (%s)", sa_role_name(row->subject.workload->role));
     finding_list findings = verdict_rank(row->subject.workload);
     size_t open = 0;
     while (open < findings.count && findings.items[open]->status != SA_STATUS_PASS)

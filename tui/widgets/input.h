@@ -14,8 +14,6 @@ enum {
     PRESS_OTHER = 0x110000, /* beyond Unicode */
     PRESS_UP,
     PRESS_DOWN,
-    PRESS_LEFT,
-    PRESS_RIGHT,
     PRESS_PAGE_UP,
     PRESS_PAGE_DOWN,
     PRESS_HOME,

@@ -1,10 +1,26 @@
 #include "widgets/line.h"
 
 #include <curses.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
-static void escape_non_ascii(struct sa_buffer *text, size_t start)
+/* The bytes of the character at `text`, or 0 if curses cannot draw it in the columns that the layout gives it. */
+static size_t drawable_length(const char *text)
+{
+    if ((unsigned char)*text < 0x80)
+        return 1;
+    wchar_t character = 0;
+    char alone[MB_LEN_MAX + 1] = "";
+    size_t length = theme_is_unicode() ? mbrtowc(&character, text, strnlen(text, MB_LEN_MAX), &(mbstate_t){0}) : 0;
+    if (!length || length > MB_LEN_MAX)
+        return 0;
+    memcpy(alone, text, length);
+    return wcwidth(character) == (int)sa_text_width(alone) ? length : 0;
+}
+
+static void escape_undrawable(struct sa_buffer *text, size_t start)
 {
     while (start < text->length && (unsigned char)text->data[start] < 0x80)
         start++;
@@ -12,11 +28,13 @@ static void escape_non_ascii(struct sa_buffer *text, size_t start)
         return;
     char *rest = sa_copy(text->data + start);
     sa_buffer_truncate(text, start);
-    for (const char *byte = rest; *byte; byte++) {
-        if ((unsigned char)*byte < 0x80)
-            sa_buffer_add_bytes(text, byte, 1);
+    for (const char *next = rest; *next;) {
+        size_t length = drawable_length(next);
+        if (length)
+            sa_buffer_add_bytes(text, next, length);
         else
-            sa_buffer_printf(text, "\\x%02x", (unsigned char)*byte);
+            sa_buffer_printf(text, "\\x%02x", (unsigned char)*next);
+        next += length ? length : 1;
     }
     free(rest);
 }
@@ -25,8 +43,7 @@ void line_add(struct line *line, enum style style, const char *text)
 {
     size_t start = line->text.length;
     sa_buffer_add_visible(&line->text, text);
-    if (!theme_is_unicode())
-        escape_non_ascii(&line->text, start);
+    escape_undrawable(&line->text, start);
     sa_buffer_repeat(&line->styles, (char)style, line->text.length - start);
 }
 

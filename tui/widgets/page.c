@@ -134,10 +134,3 @@ void page_draw(struct page *page, struct area area)
                        area.y + y);
     }
 }
-
-void page_draw_cut(struct page *page, struct area area)
-{
-    for (size_t y = 0; y < area.height && y < page->lines.count; y++)
-        line_draw(&page->lines.items[y], area.x, area.y + y, area.width);
-    page->wrapped_to = 0;
-}

@@ -37,8 +37,6 @@ void page_finish(struct page *page);
 size_t page_wrap(struct page *page, size_t width);
 void page_scroll(struct page *page, long rows);
 void page_draw(struct page *page, struct area area);
-/* Draws a row for each line, cut rather than wrapped. */
-void page_draw_cut(struct page *page, struct area area);
 
 /* Moves `position` by `distance`, keeping it within 0 and `last`. */
 size_t step_within(size_t position, long distance, size_t last);

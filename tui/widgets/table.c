@@ -99,19 +99,22 @@ void table_move(struct table *table, long rows)
     table->cursor = step_within(table->cursor, rows, table->shown.count ? table->shown.count - 1 : 0);
 }
 
-static size_t gap_after(const struct column *column)
+/* `previous` is NULL before the first column. */
+static size_t gap_between(const struct column *previous, const struct column *column)
 {
-    return column->tight ? 1 : 2;
+    if (!previous)
+        return 0;
+    return previous->tight && column->tight ? 1 : 2;
 }
 
 static size_t total_width(const struct table *table, const size_t *widths)
 {
     size_t total = 0;
-    size_t gap = 0;
+    const struct column *previous = NULL;
     for (size_t i = 0; i < table->column_count; i++) {
         if (widths[i]) {
-            total += gap + widths[i];
-            gap = gap_after(&table->columns[i]);
+            total += gap_between(previous, &table->columns[i]) + widths[i];
+            previous = &table->columns[i];
         }
     }
     return total;
@@ -166,6 +169,7 @@ static void compose_row(const struct table *table, size_t row, const size_t *wid
 {
     struct line cell = {0};
     size_t x = line_width(out);
+    const struct column *previous = NULL;
     for (size_t i = 0; i < table->column_count; i++) {
         const struct column *column = &table->columns[i];
         if (!widths[i])
@@ -176,9 +180,11 @@ static void compose_row(const struct table *table, size_t row, const size_t *wid
         else
             table->cell(table->data, row, i, &cell);
         line_cut(&cell, widths[i]);
+        x += gap_between(previous, column);
         line_pad(out, x + (column->right_aligned ? widths[i] - line_width(&cell) : 0));
         line_add_line(out, &cell);
-        x += widths[i] + gap_after(column);
+        x += widths[i];
+        previous = column;
     }
     line_finish(&cell);
 }

@@ -14,7 +14,7 @@ struct column {
     size_t least;        /* how narrow it may get; 0 means that it is never cut */
     unsigned expendable; /* where there is no room, those with the highest number go first; 0 never does */
     bool right_aligned;
-    bool tight; /* one space after it, not two */
+    bool tight; /* one space between it and a like neighbour, not two */
 };
 
 struct table {
