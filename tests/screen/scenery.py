@@ -1,0 +1,29 @@
+"""Small clusters for the screen to show, and ways to read it."""
+import json
+
+
+def deployment(name, namespace="lab", **pod):
+    labels = {"app": "runner", "sandaudit/role": "sandbox"}
+    spec = {"containers": [{"name": "main", "image": "registry.example.com/runner:1"}], **pod}
+    return {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": name, "namespace": namespace},
+            "spec": {"selector": {"matchLabels": labels}, "template": {"metadata": {"labels": labels}, "spec": spec}}}
+
+
+def write(path, *objects):
+    draft = path.with_suffix(".draft")
+    draft.write_text("".join(json.dumps(item, indent=1) + "\n" for item in objects))
+    return draft.replace(path)
+
+
+def selected(terminal):
+    return next((line for line in terminal.text().splitlines() if line.lstrip().startswith("▶")), "")
+
+
+def cursor_reaches(terminal, text):
+    terminal.until(lambda: text in selected(terminal), f"the cursor to be on {text}")
+
+
+def table(text):
+    """The rows between the headings and the next rule."""
+    lines = text.splitlines()[3:]
+    return [line for line in lines[:next(n for n, line in enumerate(lines) if line.startswith("─"))] if line]

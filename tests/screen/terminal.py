@@ -1,0 +1,112 @@
+"""A real terminal, on a tmux server of its own, running one shell command."""
+import os
+import shlex
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+# Only how long a failure takes to be reported: nothing asserts that anything is fast.
+PATIENCE_SECONDS = 60
+
+# No interactive shell runs the command, because one would mend the terminal after it and so hide a fault.
+SCRIPT = """
+trap : INT QUIT
+noting_pid() {{ bash -c 'echo $$ >"$0"; exec "$@"' {state}/pid "$@"; }}
+stty -g >{state}/modes-before
+{command}
+echo $? >{state}/status.new
+stty -g >{state}/modes-after
+mv {state}/status.new {state}/status
+exec cat
+"""
+
+Result = TypeVar("Result")
+
+
+def command_line(*words: object) -> str:
+    """A shell command whose process Terminal.signal can reach."""
+    return "noting_pid " + shlex.join(map(str, words))
+
+
+class Terminal:
+    def __init__(self, command: str, folder: Path, size: tuple[int, int] = (80, 24)) -> None:
+        self._temporary = tempfile.TemporaryDirectory()
+        self._state = Path(self._temporary.name)
+        (self._state / "script").write_text(SCRIPT.format(state=shlex.quote(str(self._state)), command=command))
+        (self._state / "config").write_text("set -g status off\nset -g default-terminal tmux-256color\n")
+        self._tmux("-f", self._state / "config", "new-session", "-d", "-x", size[0], "-y", size[1], "-c", folder,
+                   "bash", self._state / "script")
+
+    def _tmux(self, *words: object) -> str:
+        environment = {name: value for name, value in os.environ.items()
+                       if name not in ("TMUX", "NO_COLOR", "LINES", "COLUMNS", "ESCDELAY")}
+        return subprocess.run(["tmux", "-u", "-S", self._state / "socket", *map(str, words)], check=True,
+                              env={**environment, "LC_ALL": "C.UTF-8"}, stdin=subprocess.DEVNULL,
+                              stdout=subprocess.PIPE, encoding="utf-8").stdout
+
+    def close(self) -> None:
+        self._tmux("kill-server")
+        self._temporary.cleanup()
+
+    def text(self, attributes: bool = False) -> str:
+        return self._tmux("capture-pane", "-p", *(["-e"] if attributes else []))
+
+    def transcript(self) -> str:
+        """With what has scrolled away, and wrapped lines joined."""
+        return self._tmux("capture-pane", "-p", "-J", "-S", "-")
+
+    def ask(self, variable: str) -> str:
+        """One of tmux's format variables."""
+        return self._tmux("display-message", "-p", f"#{{{variable}}}").strip()
+
+    def press(self, *keys: str) -> None:
+        """Keys as tmux names them: j, Enter, C-r."""
+        self._tmux("send-keys", "--", *keys)
+
+    def enter(self, text: str) -> None:
+        """Types a line."""
+        self._tmux("send-keys", "-l", "--", text + "\r")
+
+    def resize(self, width: int, height: int) -> None:
+        self._tmux("resize-window", "-x", width, "-y", height)
+
+    def signal(self, number: int) -> None:
+        os.kill(int((self._state / "pid").read_text()), number)
+
+    def until(self, probe: Callable[[], Result], what: str) -> Result:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while True:
+            ended = self.has_ended()
+            if result := probe():
+                return result
+            if time.monotonic() > deadline:
+                raise AssertionError(f"waited in vain for {what}:\n{self.transcript()}")
+            if ended:
+                # All that can still change is that tmux reads the last of the output.
+                deadline = min(deadline, time.monotonic() + 5)
+            time.sleep(0.02)
+
+    def shows(self, *wanted: str, without: str | None = None) -> str:
+        """Waits until all of it is on screen and the screen has stopped changing, and returns the screen."""
+        def probe() -> str:
+            text = self.text()
+            matches = all(part in text for part in wanted) and (without is None or without not in text)
+            return text if matches and text == self.text() else ""
+        return self.until(probe, f"{wanted}" + (f" without {without!r}" if without else ""))
+
+    def has_ended(self) -> bool:
+        return (self._state / "status").exists()
+
+    def status(self) -> int:
+        """Waits for the command to end."""
+        self.until(self.has_ended, "the command to end")
+        return int((self._state / "status").read_text())
+
+    def assert_restored(self) -> None:
+        self.status()
+        assert (self._state / "modes-after").read_text() == (self._state / "modes-before").read_text()
+        for variable, wanted in (("alternate_on", "0"), ("cursor_flag", "1"), ("keypad_cursor_flag", "0")):
+            self.until(lambda: self.ask(variable) == wanted, f"{variable} to be {wanted}")

@@ -1,0 +1,161 @@
+"""The views, and that they say what the report says."""
+import re
+
+import pytest
+
+from scenery import cursor_reaches, deployment, selected, table, write
+
+WIDE = (160, 50)
+MARKS = {"pass": "✓", "fail": "✗", "unknown": "?"}
+
+
+def open_findings(terminal, name):
+    terminal.enter("/" + name)
+    terminal.press("Enter")
+    return terminal.shows("STATUS", "CHECK")
+
+
+def test_the_list_is_the_report_worst_first(screen, sandaudit):
+    report = sandaudit.scan("--demo")
+    text = screen("--demo", size=WIDE).text()
+    shown = []
+    for row in table(text):
+        namespace, name, count, score, grade = re.match(
+            r".(\S+) +\w+/(\S+)(?: ×(\d+))? .* (\d+)(?:-\d+)? ([A-F]) ", row).groups()
+        alike = [w for w in report["workloads"]
+                 if w["namespace"] == namespace and (w["name"].startswith(name) if count else w["name"] == name)]
+        assert [(w["score"], w["grade"]) for w in alike] == [(int(score), grade)] * int(count or 1)
+        shown += [int(score)] * len(alike)
+    assert shown == sorted(workload["score"] for workload in report["workloads"])
+    for grade, count in report["summary"]["grades"].items():
+        assert f"{grade} {count}" in text.splitlines()[0]
+
+
+def test_findings_are_the_report_failures_first(screen, sandaudit):
+    verdicts = sandaudit.verdicts(sandaudit.scan("--demo"))["research/code-runner"]
+    text = open_findings(screen("--demo", size=(160, 80)), "code-runner")
+    rows = re.findall(r"^.([✓✗?]) (pass|fail|unknown) +\w+ +(\S+)", text, re.M)
+    assert {check: (mark, status) for mark, status, check in rows} == {c: (MARKS[s], s) for c, s in verdicts.items()}
+    statuses = [status for _, status, _ in rows]
+    assert statuses == sorted(statuses, key=["fail", "unknown", "pass"].index)
+
+
+def test_a_finding_shows_its_evidence_and_marks_it_in_the_yaml(screen, tmp_path):
+    path = write(tmp_path / "lab.json", deployment("runner", hostPID=True))
+    line = next(n for n, text in enumerate(path.read_text().splitlines(), 1) if "hostPID" in text)
+    terminal = screen("-f", "lab.json")
+    terminal.press("Enter")
+    terminal.enter("/host-namespaces")
+    terminal.press("Enter")
+    terminal.shows("✗ fail", f"lab.json:{line}", "spec.template.spec.hostPID: true", "Why it matters", "Remedy")
+    terminal.press("y")
+    cursor_reaches(terminal, "hostPID: true")
+
+
+def test_escape_goes_back_and_only_q_quits(screen):
+    terminal = screen("--demo")
+    first = terminal.text()
+    terminal.press("Enter", "Enter")
+    terminal.shows("Why it matters")
+    terminal.press("q")
+    terminal.shows("STATUS")
+    terminal.press("Escape")
+    assert terminal.shows("WORKLOAD") == first
+    terminal.press("Escape", "!")
+    terminal.shows("Read in full")
+    terminal.press("q", "q")
+    assert terminal.status() == 0
+
+
+def test_moving(screen, tmp_path):
+    write(tmp_path / "many.json", *(deployment(f"runner-{n:02}") for n in range(60)))
+    terminal = screen("-f", "many.json")
+    page = len(table(terminal.text()))
+    for key, row in [("j", 1), ("Down", 2), ("k", 1), ("NPage", 1 + page), ("C-b", 1), ("G", 59), ("j", 59),
+                     ("Up", 58), ("g", 0), ("End", 59), ("Home", 0)]:
+        terminal.press(key)
+        terminal.shows(f" {row + 1}/60 ")
+        assert f"runner-{row:02}" in selected(terminal)
+
+
+def test_a_filter_is_shown_until_it_is_cleared(screen):
+    terminal = screen("--demo")
+    first = terminal.text()
+    terminal.enter("/RESEARCH runner")
+    assert [row.split()[1] for row in table(terminal.shows("/RESEARCH runner 1/1"))] == ["deploy/code-runner"]
+    terminal.enter("/zzz")
+    terminal.shows("Nothing matches the filter")
+    terminal.press("Enter", "f")
+    terminal.shows("there is no agent workload here")
+    terminal.press("Escape")
+    assert terminal.shows(without="Nothing matches") == first
+
+
+def test_like_jobs_share_a_row_that_opens(screen):
+    terminal = screen("--demo")
+    terminal.enter("/job/task-")
+    count = int(re.search(r"×(\d+)", table(terminal.shows("/job/task- 1/1"))[0])[1])
+    terminal.press("Enter")
+    assert len({row.split()[1] for row in table(terminal.shows(f" 1/{count} "))}) == count > 1
+
+
+@pytest.mark.parametrize("command, row, opened", [
+    ("ns", r"research +not set .* F +\S+/", "deploy/code-runner"),
+    ("pods", r"research +code-runner-\S+ .* F +Running .* Deployment/code-runner", "runtime-class"),
+    ("pods", r"shop +storefront-\S+ +Running", "kind: Pod"),
+    ("policies", r"exec +\S+ +NetworkPolicy +deny all +deny all", "kind: NetworkPolicy"),
+    ("checks", r"runtime-class +\w+ +critical +\d+", "Not passed by"),
+])
+def test_other_lists(screen, command, row, opened):
+    terminal = screen("--demo", size=WIDE)
+    terminal.enter(":" + command)
+    rows = table(terminal.shows(without="WORKLOAD"))
+    position = next(n for n, text in enumerate(rows) if re.match("." + row, text))
+    terminal.press("g", *"j" * position, "Enter")
+    terminal.shows(opened, without="▶" + rows[position][1:])
+
+
+def test_an_unknown_view_is_named(screen):
+    terminal = screen("--demo")
+    terminal.enter(":nonsense")
+    terminal.shows('there is no view "nonsense"')
+
+
+def test_help_lists_the_keys_of_its_view_and_the_manual_has_them(screen, sandaudit):
+    terminal = screen("--demo", size=WIDE)
+    terminal.press("?")
+    text = terminal.shows("Keys in workloads", "open the selected row", without="the patch and a diff")
+    terminal.press("?", "f", "?")
+    text += terminal.shows("Keys in fix", "the patch and a diff", without="open the selected row")
+    keys = {key for part in re.findall(r"Keys in.*?Reading the list", text, re.S)
+            for key in re.findall(r"^   (\S+)", part, re.M)}
+    assert {"enter", "ctrl-r", ":pods"} <= keys
+    manual = (sandaudit.root / "docs/screen.md").read_text().lower()
+    assert [key for key in keys if f"`{key.lower()}`" not in manual] == []
+
+
+def test_no_agent_workload_does_not_look_clean(screen):
+    screen("--demo", "-n", "shop").shows("nothing was judged", "--assume sandbox")
+
+
+def test_an_incomplete_dump_warns_and_says_what_would_complete_it(screen, tmp_path):
+    write(tmp_path / "dump.json", deployment("runner"))
+    terminal = screen("-f", "dump.json", "--input-as", "dump", size=(80, 100))
+    assert "kinds unseen" in terminal.text().splitlines()[0]
+    assert re.search(r" \d+-\d+ F ", selected(terminal))
+    terminal.press("!")
+    terminal.shows("Not read in full", "NetworkPolicy", "kubectl get")
+    terminal.enter(":policies")
+    terminal.shows("NetworkPolicy was not read in full")
+
+
+def test_a_problem_is_shown_and_outlasts_the_screen(screen, tmp_path):
+    write(tmp_path / "good.json", deployment("runner"))
+    (tmp_path / "bad.yaml").write_text("apiVersion: v1\nkind: Pod\nmetadata: {name: [\n")
+    terminal = screen("-f", ".")
+    terminal.shows("! 1 problem", "deploy/runner")
+    terminal.press("!")
+    terminal.shows("bad.yaml:")
+    terminal.enter(":q")
+    assert terminal.status() == 2
+    terminal.shows("bad.yaml:", without="? help")

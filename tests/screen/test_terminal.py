@@ -1,0 +1,114 @@
+"""Sharing the terminal: its size, locale and modes, and text that tries to command it."""
+import random
+import re
+import signal
+
+import pytest
+
+from scenery import deployment, table, write
+from terminal import command_line
+
+COLOUR = re.compile(r"\x1b\[(?:\d+;)*3[0-7]m")
+
+
+@pytest.mark.parametrize("keys", [["q"], ["C-c"], [":", "q", "Enter"], ["/", "a", "C-c"], ["f", "x", "C-c"]])
+def test_quitting_restores_the_terminal(screen, keys):
+    terminal = screen("--demo")
+    assert terminal.ask("alternate_on") == "1"
+    terminal.press(*keys)
+    assert terminal.status() == 0
+    terminal.assert_restored()
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGABRT, signal.SIGUSR1,
+                                    signal.SIGALRM, signal.SIGSEGV], ids=lambda number: number.name)
+def test_a_signal_restores_the_terminal_and_still_ends_the_program(shell, sandaudit, number):
+    terminal = shell("ulimit -c 0; ASAN_OPTIONS=handle_segv=0 " + command_line(sandaudit.path, "--demo"))
+    terminal.shows("? help")
+    terminal.signal(number)
+    assert terminal.status() == 128 + number
+    terminal.assert_restored()
+
+
+def test_suspending_gives_the_terminal_back_until_fg(shell, sandaudit, tmp_path):
+    terminal = shell(f"set -m; stty -g >before; {sandaudit.path} --demo; stty -g >during; echo resume?; read -r; fg")
+    first = terminal.shows("? help")
+    terminal.press("C-z")
+    terminal.shows("resume?", without="? help")
+    assert (tmp_path / "during").read_text() == (tmp_path / "before").read_text()
+    terminal.press("Enter")
+    assert terminal.shows("? help") == first
+    terminal.press("q")
+    assert terminal.status() == 0
+
+
+def test_resizing(screen):
+    terminal = screen("--demo")
+    first = terminal.text()
+    terminal.resize(140, 40)
+    assert len(terminal.shows("RUN POD CRD NET", "? help").splitlines()[1]) == 140
+    terminal.resize(30, 6)
+    terminal.shows("too small")
+    terminal.resize(80, 24)
+    assert terminal.shows("? help") == first
+
+
+@pytest.mark.parametrize("term", ["dumb", "no-such-terminal"])
+def test_a_terminal_that_cannot_draw_is_pointed_to_scan(shell, sandaudit, term):
+    terminal = shell(command_line("env", f"TERM={term}", sandaudit.path, "--demo"), size=(120, 24))
+    assert terminal.status() == 2
+    terminal.shows("`sandaudit scan` needs no screen")
+
+
+def test_no_color_takes_away_only_the_colour(screen):
+    coloured, plain = screen("--demo"), screen("--demo", env=["NO_COLOR=1"])
+    assert COLOUR.search(coloured.text(attributes=True))
+    assert not COLOUR.search(plain.text(attributes=True))
+    assert plain.text() == coloured.text()
+
+
+def test_ascii_where_the_locale_is_not_utf8(screen, tmp_path):
+    write(tmp_path / "lab.json", deployment("café"))
+    text = screen("-f", "lab.json", env=["LC_ALL=C"]).text()
+    assert text.isascii() and r">lab" in text and r"caf\xc3\xa9" in text
+
+
+def test_text_from_the_cluster_stays_text(screen, tmp_path):
+    hostile = "a\x1b]2;owned\x07\x9b2J\u202e\n%n"
+    spelled = r"a\x1b]2;owned\x07\u009b2J\u202e\x0a%n"
+    write(tmp_path / "lab.json", deployment(hostile, namespace="lab\x1b[H", runtimeClassName=hostile))
+    terminal = screen("-f", "lab.json", size=(200, 50))
+    terminal.shows("deploy/" + spelled)
+    for keys, wanted in [(["Enter"], "STATUS"), (["Enter"], "Why it matters"), (["y"], "kind: Deployment"),
+                         (["q", "f"], " up to test-first, "), ([":", "n", "s", "Enter"], r"lab\x1b[H")]:
+        terminal.press(*keys)
+        text = terminal.shows(wanted, spelled)
+        assert "\u202e" not in text and text.startswith(" sandaudit")
+    assert terminal.ask("pane_title") != "owned"
+
+
+def test_columns_align_whatever_the_characters(screen, tmp_path):
+    names = {"plain": 0, "沙盒": 2, "e\u0301": -1, "unassigned-\u0378": 0}
+    write(tmp_path / "lab.json", *map(deployment, names))
+    rows = table(screen("-f", "lab.json", size=(140, 40)).text())
+    assert len(rows) == len(names)
+    assert len({row.index("sandbox") + sum(extra for name, extra in names.items() if name in row)
+                for row in rows}) == 1
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_random_keys_and_sizes(screen, seed):
+    # Nothing that quits, and nothing that could spell a path outside the test's folder.
+    moves = [[key] for key in "j j j k g G f r d a y ? ! Enter Enter Enter Escape NPage PPage C-r é".split()]
+    moves += [["/", "e", "Enter"], ["x", "Escape", "Escape"]]
+    moves += [[":", *view, "Enter"] for view in ("ns", "pods", "policies", "checks", "workloads")]
+    chance = random.Random(seed)
+    terminal = screen("--demo")
+    for _ in range(40):
+        terminal.resize(chance.choice([2, 39, 40, 41, 60, 80, 250]), chance.choice([1, 9, 10, 11, 19, 24, 70]))
+        for move in chance.choices(moves, k=8):
+            terminal.press(*move)
+    terminal.resize(80, 24)
+    terminal.press("Escape", "Escape")
+    terminal.enter(":help")
+    terminal.shows("Keys in")
