@@ -60,7 +60,8 @@ def test_the_open_policy_decides_the_verdict(sandaudit):
 
 LOST_POLICIES = {
     "syntax": (OPEN.replace("[{}]", "[{}"), "invalid YAML"),
-    "plugin's": (OPEN.replace("networking.k8s.io/v1", "cilium.io/v2").replace("Net", "CiliumNet") + "]", "invalid YAML"),
+    "plugin's": (OPEN.replace("networking.k8s.io/v1", "cilium.io/v2").replace("Net", "CiliumNet") + "]",
+                 "invalid YAML"),
     "admin": ("apiVersion: policy.networking.k8s.io/v1alpha1\nkind: AdminNetworkPolicy\nspec: a: b", "invalid YAML"),
     "nameless": (OPEN.replace("  name: open\n", ""), "metadata.name"),
     "misspelt": (OPEN.replace("Policy", "Polcy"), "no such kind"),
@@ -103,9 +104,12 @@ def test_an_unrendered_folder_gets_its_command(sandaudit, tmp_path, marker, sour
     assert verdicts["egress-internet"] == "unknown"
 
 
-@pytest.mark.parametrize("content, cause", [("", "empty"), ("# nothing\n---\n", "empty"),
-                                            ("replicas: 2\n", "not a Kubernetes object"),
-                                            ('{"apiVersion": "v1", "items": [], "kind": "List"}', "no Kubernetes objects")])
+@pytest.mark.parametrize("content, cause", [
+    ("", "empty"),
+    ("# nothing\n---\n", "empty"),
+    ("replicas: 2\n", "not a Kubernetes object"),
+    ('{"apiVersion": "v1", "items": [], "kind": "List"}', "no Kubernetes objects"),
+])
 def test_an_input_without_objects_is_never_clean(sandaudit, tmp_path, content, cause):
     done = sandaudit.run("scan", "-f", write(tmp_path / "in.yaml", content), status=2)
     assert "in.yaml" in done.stderr and cause in done.stderr and not done.stdout
@@ -124,8 +128,10 @@ PAST_LIMITS = {
     "large JSON": (lambda: POD_JSON + json.dumps("a" * 17 * MIB) + "}", "16 MiB"),
     "deep lists": (lambda: POD + "[" * 100_000, "256 levels"),
     "deep maps": (lambda: POD + "{" * 100_000, "256 levels"),
+    "deep and wide": (lambda: POD + "[" * 250 + "a," * 300_000, "64 million"),
     "deep JSON": (lambda: POD_JSON + "[" * 256 + "]" * 256 + "}", "256 levels"),
-    "deep aliases": (lambda: "a0: &a0 []\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}]\n" for i in range(300)), "256 levels"),
+    "deep aliases": (lambda: "a0: &a0 []\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}]\n" for i in range(300)),
+                     "256 levels"),
     "alias bomb": (lambda: "a0: &a0 x\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i},' * 9}]\n" for i in range(12)),
                    "16 times"),
     "gzip bomb": (lambda: gzip.compress(b" " * 32 * MIB), "250 times"),
@@ -156,7 +162,8 @@ def test_a_file_is_given_up_after_a_hundred_problems(sandaudit):
 
 @pytest.mark.parametrize("damage, status", [("", 0), ("  more: planted: planted\n", 2)])
 def test_a_secret_value_is_never_printed(sandaudit, damage, status):
-    secret = ("---\napiVersion: v1\nkind: Secret\nmetadata: {name: s, namespace: agents, annotations: {copy: planted}}\n"
+    secret = ("---\napiVersion: v1\nkind: Secret\n"
+              "metadata: {name: s, namespace: agents, annotations: {copy: planted}}\n"
               "stringData:\n  key: planted\n" + damage)
     done = sandaudit.run("scan", "-o", "json", "--profile", "strict", "-f", "-", stdin=SEALED + secret, status=status)
     assert "planted" not in done.stdout + done.stderr

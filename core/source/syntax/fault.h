@@ -11,6 +11,8 @@ enum {
     MIB = 1024 * 1024,
     LIMIT_OBJECT_BYTES = 16 * MIB,
     LIMIT_NESTING = 256,
+    /* libyaml's time for a value grows with the brackets around it. In millions, summed over one object. */
+    LIMIT_BRACKETED_VALUES = 64,
     /* Aliases and gzip may each expand a file by their allowance plus their ratio times what was read of it. */
     LIMIT_ALIAS_ALLOWANCE = MIB,
     LIMIT_ALIAS_RATIO = 16,

@@ -27,6 +27,7 @@ struct bridge {
     size_t open_lists;
     size_t object_line;
     size_t object_start; /* in the feed's total */
+    size_t bracketed_values;
 
     struct arena arena;
     struct map anchors;
@@ -101,6 +102,10 @@ static bool advance(struct bridge *bridge)
         return fault_set(bridge->fault, control_line, "invalid YAML: control characters are not allowed");
     if (!parsed)
         return fail_parsing(bridge);
+    bridge->bracketed_values += (size_t)bridge->parser.flow_level;
+    if (bridge->bracketed_values > (size_t)LIMIT_BRACKETED_VALUES * 1000 * 1000)
+        return fault_past_limit(bridge->fault, bridge->object_line, "an object's values times their brackets pass",
+                                LIMIT_BRACKETED_VALUES, "million");
     return bridge->out.length <= LIMIT_OBJECT_BYTES || fault_too_large(bridge->fault, bridge->object_line);
 }
 
@@ -386,6 +391,7 @@ static bool hand_over(struct bridge *bridge)
     (array || map.is_list ? sink->close_list : sink->value)(sink->data, text, line);
     sa_buffer_truncate(&bridge->out, start);
     bridge->object_start = bridge->feed->total;
+    bridge->bracketed_values = 0;
     return true;
 }
 
