@@ -24,6 +24,7 @@ CONTROLLERS = ("deployment", "replicaset", "job", "cronjob", "statefulset", "dae
                "garbagecollector", "resourcequota", "clusterrole-aggregation")
 AUDIT_POLICY = {"apiVersion": "audit.k8s.io/v1", "kind": "Policy",
                 "rules": [{"level": "None", "userGroups": ["system:masters"]}, {"level": "Metadata"}]}
+DISCOVERY_FORMS = ("application/json", "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList")
 PATIENCE_SECONDS = 90
 
 
@@ -137,12 +138,13 @@ class ControlPlane:
     def connect(self) -> http.client.HTTPSConnection:
         return http.client.HTTPSConnection("127.0.0.1", self.port, context=self.tls)
 
-    def request(self, method: str, path: str, body: dict | None = None) -> tuple[int, bytes]:
+    def request(self, method: str, path: str, body: dict | None = None,
+                accept: str = "application/json") -> tuple[int, bytes]:
         """As the administrator."""
         connection = self.connect()
         try:
-            connection.request(method, path, body and json.dumps(body),
-                               {"Authorization": f"Bearer {self.tokens['admin']}", "Content-Type": "application/json"})
+            connection.request(method, path, body and json.dumps(body), {
+                "Authorization": f"Bearer {self.tokens['admin']}", "Content-Type": "application/json", "Accept": accept})
             response = connection.getresponse()
             return response.status, response.read()
         finally:
@@ -180,6 +182,24 @@ class ControlPlane:
 
     def apply(self, *objects: dict) -> None:
         self.kubectl("apply", "--validate=false", "-f", "-", stdin="\n".join(map(json.dumps, objects)))
+        self.await_discovery(objects, present=True)
+
+    def delete(self, *objects: dict) -> None:
+        self.kubectl("delete", "--ignore-not-found", "--wait=false", "-f", "-",
+                     stdin="\n".join(map(json.dumps, objects)))
+        self.await_discovery(objects, present=False)
+
+    def await_discovery(self, objects: tuple[dict, ...], present: bool) -> None:
+        """Both forms of discovery lag behind the objects that add an API version. Each must add a new one."""
+        def shows(form: str, group: str, version: str) -> bool:
+            answer = json.loads(self.request("GET", "/apis", accept=form)[1])
+            return any(entry.get("metadata", entry)["name"] == group and served["version"] == version
+                       for entry in answer.get("groups") or answer["items"] for served in entry["versions"])
+
+        for spec in (each["spec"] for each in objects if each["kind"] in ("CustomResourceDefinition", "APIService")):
+            version = spec.get("version") or spec["versions"][0]["name"]
+            eventually(lambda: all(shows(form, spec["group"], version) == present for form in DISCOVERY_FORMS),
+                       f"discovery to follow {spec['group']}/{version}")
 
     def audit_events(self) -> list[dict]:
         """What the server has logged of sandaudit's requests, but for the administrator's."""

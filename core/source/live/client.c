@@ -162,7 +162,7 @@ static size_t receive_body(char *bytes, size_t size, size_t count, void *data)
         deliver_events(request, before);
     else if (!request->client->timeout_ms)
         request->deadline = clock_now_ms() + MAX_SILENCE_MS;
-    if (request->body.length > (request->query.on_event ? MAX_EVENT_SIZE : MAX_BODY_SIZE)) {
+    if (request->body.length > (request->opened ? MAX_EVENT_SIZE : MAX_BODY_SIZE)) {
         request->fault = "the answer is too large";
         if (request->opened)
             request->query.on_event(request->query.owner, (struct span){0});

@@ -122,25 +122,38 @@ static void keep_string(struct sa_buffer *kept, struct span value)
     span_add_string(value, kept);
 }
 
+/* Built-in items do not say their kind, so their list must. A custom kind may call its list anything. */
+static bool names_our_list(const struct feed *feed, struct span kind)
+{
+    char *expected = reads_only_names(feed) ? sa_copy("Table") : sa_format("%sList", feed->resource->name);
+    bool ours = feed->resource->kind->custom || span_is(kind, expected) || span_is(kind, "List");
+    free(expected);
+    return ours;
+}
+
 /* Returns what is wrong with the page, or NULL. Whatever is not plainly a list must not be taken for an empty one. */
 static const char *receive_page(struct feed *feed, struct span page)
 {
     if (reads_one_object(feed))
         return receive(feed, page) ? NULL : "the answer is not the object that was asked for";
     bool table = reads_only_names(feed);
+    struct span kind = {0};
     struct span metadata = {0};
     struct span items = {0};
     struct span columns = {0};
     for (struct span_cursor member = {.container = page}; span_next(&member);) {
-        if (span_is(member.key, "metadata"))
+        if (span_is(member.key, "kind"))
+            kind = member.value;
+        else if (span_is(member.key, "metadata"))
             metadata = member.value;
         else if (span_is(member.key, table ? "rows" : "items"))
             items = member.value;
         else if (span_is(member.key, "columnDefinitions"))
             columns = member.value;
     }
-    if (!span_is_map(metadata) || !items.start || !(span_is_list(items) || span_is_unset(items)))
-        return table ? "the answer is not a table of names" : "the answer is not a list";
+    bool has_items = span_is_list(items) || (items.start && span_is_unset(items));
+    if (!names_our_list(feed, kind) || !span_is_map(metadata) || !has_items)
+        return table ? "the answer is not a table of names" : "the answer is not a list of this kind";
     for (struct span_cursor item = {.container = items}; span_next(&item);)
         if (!(table ? receive_row(feed, columns, item.value) : receive(feed, item.value)))
             return "the list holds something that is not an object of this kind";
