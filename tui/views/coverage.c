@@ -51,7 +51,7 @@ static void add_gap(const struct sa_coverage *kind, struct page *page)
             line_printf(line, STYLE_TEXT, "%s%s", i ? ", " : "read in ", kind->namespaces[i]);
     }
     if (kind->remedy)
-        line_add(page_add_indented(page, 4), STYLE_MUTED, kind->remedy);
+        line_add(page_add_indented(page, 4), STYLE_TEXT, kind->remedy);
 }
 
 static void build(struct view *view)
