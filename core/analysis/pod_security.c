@@ -194,8 +194,9 @@ unsigned pod_security_version(const struct pod *pod, const struct field *namespa
 {
     unsigned server = pod->cluster->server_minor;
     const char *pinned =
-        namespace ? field_text(field_key(field_labels(namespace), "pod-security.kubernetes.io/enforce-version")) : "";
-    const char *digits = sa_text_starts_with(pinned, "v1.") ? pinned + strlen("v1.") : "";
+        namespace ? field_string(field_key(field_labels(namespace), "pod-security.kubernetes.io/enforce-version"))
+                  : NULL;
+    const char *digits = pinned && sa_text_starts_with(pinned, "v1.") ? pinned + strlen("v1.") : "";
     size_t count = strspn(digits, "0123456789");
     if (!count || count > 4 || digits[count])
         return server ? server : POD_SECURITY_DEFAULT;

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "cluster/coverage.h"
+
 static void say_misread(struct verdict *verdict, const struct misread *misread)
 {
     verdict_unknown(verdict, misread->field, "%s must be %s", field_path(misread->field, verdict->arena),
@@ -80,10 +82,21 @@ const struct judgement *judge_workload(struct scene *scene, struct workload *wor
     return judgement;
 }
 
+static bool may_have_unseen_pods(const struct pod *template)
+{
+    enum kind_id kind = template->root->object->kind->id;
+    enum kind_id between = kind == KIND_DEPLOYMENT ? KIND_REPLICA_SET : kind == KIND_CRON_JOB ? KIND_JOB : KIND_POD;
+    return kind != KIND_POD && !(coverage_has(template->cluster, KIND_POD, template->ns) &&
+                                 coverage_has(template->cluster, between, template->ns));
+}
+
 const char *judgement_message(const struct judgement *judgement, size_t check)
 {
     const char *message = verdict_message(&judgement->verdicts[check]);
     const struct sa_object *pod = judgement->worse_pods[check];
+    if (judgement->verdicts[check].status == SA_STATUS_PASS && may_have_unseen_pods(judgement->template))
+        return arena_format(judgement->template->arena, "%s; this assumes that pods out of sight match the template",
+                            message);
     return pod ? arena_format(judgement->template->arena, "running pod %s: %s", pod->id.name, message) : message;
 }
 

@@ -14,11 +14,11 @@ enum {
 struct verdict {
     struct arena *arena;
     enum sa_status status;
+    bool last_stands;
     const char *statements[VERDICT_STATEMENTS];
     size_t statement_count; /* may exceed those kept */
     const struct field *evidence[VERDICT_EVIDENCE];
     size_t evidence_count;
-    bool last_stands;
 };
 
 /* `evidence` may be NULL. Saying the same thing again only adds its evidence. */

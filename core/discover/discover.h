@@ -3,7 +3,7 @@
 #define DISCOVER_DISCOVER_H
 
 #include "analysis/scene.h"
-#include "sandaudit/audit.h"
+#include "sandaudit/options.h"
 
 #define ROLE_KEY "sandaudit/role"
 

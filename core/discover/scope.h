@@ -3,7 +3,7 @@
 #define DISCOVER_SCOPE_H
 
 #include "analysis/scene.h"
-#include "sandaudit/audit.h"
+#include "sandaudit/options.h"
 
 bool scope_has_namespace(const struct sa_audit_options *options, const char *ns);
 /* Sets `in_scope` on each workload. */

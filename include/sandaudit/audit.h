@@ -8,17 +8,8 @@
 
 #include "sandaudit/check.h"
 #include "sandaudit/cluster.h"
-#include "sandaudit/error.h"
+#include "sandaudit/options.h"
 #include "sandaudit/role.h"
-
-/* Scope narrows which workloads are judged, never which policies are consulted. The strings must outlive the audit. */
-struct sa_audit_options {
-    enum sa_profile profile;
-    enum sa_role assume;           /* for workloads in scope that have no role otherwise */
-    const char *const *namespaces; /* none means all */
-    size_t namespace_count;
-    const char *selector; /* as kubectl's -l, on a workload's labels or its pods'; NULL means all */
-};
 
 struct sa_evidence {
     const struct sa_object *object;
@@ -82,8 +73,6 @@ struct sa_audit {
     size_t note_count;
 };
 
-/* Says what is wrong with the options, before any time is spent on loading. */
-bool sa_audit_options_check(const struct sa_audit_options *options, struct sa_error *error);
 /* Takes over `cluster`. The options must have passed sa_audit_options_check. */
 struct sa_audit *sa_audit_create(struct sa_cluster *cluster, const struct sa_audit_options *options);
 void sa_audit_destroy(struct sa_audit *audit);

@@ -117,14 +117,12 @@ static void judge_deadline(const struct pod *pod, struct verdict *verdict)
         verdict_fail(verdict, own, "a %s's pods cannot have a deadline", kind_get(kind->id)->name);
     else if (deadline)
         verdict_pass(verdict, deadline, "it is ended after %lld seconds", (long long)seconds);
-    else if (controller_is_missing(pod))
+    else if (controller_is_missing(pod) || (kind->lifetime == LIFETIME_SANDBOX && !expiry_of(pod)))
         say_controller_missing(pod, verdict);
     else if (kind->lifetime == LIFETIME_CLAIMED)
         verdict_fail(verdict, own, "the template sets no deadline, and a claim need not");
     else if (kind->lifetime != LIFETIME_SANDBOX)
         verdict_fail(verdict, own, "nothing ends it");
-    else if (!expiry_of(pod))
-        say_controller_missing(pod, verdict);
     else if (field_string(expiry_of(pod)))
         verdict_pass(verdict, expiry_of(pod), "it is ended at %s", field_text(expiry_of(pod)));
     else
