@@ -21,6 +21,8 @@ struct lines {
 static struct lines split(const char *text, struct arena *arena)
 {
     struct lines lines = {0};
+    /* So that even an empty text has a place for its lines. */
+    lines.list.items = arena_grow(arena, NULL, 0, &lines.list.capacity, sizeof *lines.list.items);
     for (const char *end = strchr(text, '\n'); end; text = end + 1, end = strchr(text, '\n'))
         ARENA_APPEND(arena, lines.list, (struct line){text, (size_t)(end + 1 - text), false});
     return lines;
@@ -70,7 +72,7 @@ static const struct trail *shortest_trail(struct lines *old, struct lines *new, 
 
 struct step {
     char mark;
-    const struct line *line;
+    struct line line;
     size_t x; /* the lines of each text before it */
     size_t y;
 };
@@ -82,7 +84,7 @@ static void add_hunk(const struct step *first, const struct step *end, struct sa
     sa_buffer_printf(out, "@@ -%zu,%zu +%zu,%zu @@\n", first->x + (removed > 0), removed, first->y + (added > 0),
                      added);
     for (; first < end; first++)
-        sa_buffer_printf(out, "%c%.*s", first->mark, (int)first->line->length, first->line->start);
+        sa_buffer_printf(out, "%c%.*s", first->mark, (int)first->line.length, first->line.start);
 }
 
 void unified_add(const char *before, const char *after, struct sa_buffer *out)
@@ -100,7 +102,7 @@ void unified_add(const char *before, const char *after, struct sa_buffer *out)
         bool removes = x < old.list.count && old.list.items[x].changed;
         bool adds = !removes && y < new.list.count &&new.list.items[y].changed;
         steps[count].mark = (char)(removes ? '-' : adds ? '+' : ' ');
-        steps[count].line = adds ? &new.list.items[y] : &old.list.items[x];
+        steps[count].line = adds ? new.list.items[y] : old.list.items[x];
         steps[count + 1].x = x += !adds;
         steps[count + 1].y = y += !removes;
     }
