@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/arena.h"
+#include "base/span.h"
 
 enum {
     CONTEXT = 3
@@ -15,25 +16,23 @@ struct line {
 };
 
 struct lines {
-    SA_LIST(struct line) list;
+    struct line *items;
+    size_t count;
 };
 
 static struct lines split(const char *text, struct arena *arena)
 {
-    struct lines lines = {0};
-    /* So that even an empty text has a place for its lines. */
-    lines.list.items = arena_grow(arena, NULL, 0, &lines.list.capacity, sizeof *lines.list.items);
-    for (const char *end = strchr(text, '\n'); end; text = end + 1, end = strchr(text, '\n'))
-        ARENA_APPEND(arena, lines.list, (struct line){text, (size_t)(end + 1 - text), false});
+    size_t count = span_count_lines(text, text + strlen(text));
+    struct lines lines = {arena_alloc(arena, count + 1, sizeof *lines.items), count};
+    for (size_t i = 0; i < count; text += lines.items[i++].length)
+        lines.items[i] = (struct line){text, strcspn(text, "\n") + 1, false};
     return lines;
 }
 
-static bool same_at(const struct lines *old, size_t x, const struct lines *new, size_t y)
+static bool same_at(const struct lines *old, size_t x, const struct lines *fresh, size_t y)
 {
-    return x < old->list.count && y < new->list.count &&
-           old->list.items[x].length ==
-               new->list.items[y].length &&memcmp(old->list.items[x].start, new->list.items[y].start,
-                                                  old->list.items[x].length) == 0;
+    return x < old->count && y < fresh->count && old->items[x].length == fresh->items[y].length &&
+           memcmp(old->items[x].start, fresh->items[y].start, old->items[x].length) == 0;
 }
 
 /* The furthest that some number of removals and additions gets, and how. */
@@ -45,7 +44,7 @@ struct trail {
 };
 
 /* Myers' algorithm. */
-static const struct trail *shortest_trail(struct lines *old, struct lines *new, struct arena *arena)
+static const struct trail *shortest_trail(struct lines *old, struct lines *fresh, struct arena *arena)
 {
     const struct trail *row = NULL;
     for (size_t edits = 0;; edits++) {
@@ -54,16 +53,15 @@ static const struct trail *shortest_trail(struct lines *old, struct lines *new, 
             struct trail *trail = &next[removals];
             if (row && (removals == 0 || (removals < edits && row[removals].x > row[removals - 1].x))) {
                 const struct trail *from = &row[removals];
-                *trail = (struct trail){from, from->x, from->y + 1,
-                                        from->y < new->list.count ? &new->list.items[from->y] : NULL};
+                *trail =
+                    (struct trail){from, from->x, from->y + 1, from->y < fresh->count ? &fresh->items[from->y] : NULL};
             } else if (row) {
                 const struct trail *from = &row[removals - 1];
-                *trail = (struct trail){from, from->x + 1, from->y,
-                                        from->x < old->list.count ? &old->list.items[from->x] : NULL};
+                *trail = (struct trail){from, from->x + 1, from->y, from->x < old->count ? &old->items[from->x] : NULL};
             }
-            for (; same_at(old, trail->x, new, trail->y); trail->y++)
+            for (; same_at(old, trail->x, fresh, trail->y); trail->y++)
                 trail->x++;
-            if (trail->x >= old->list.count && trail->y >= new->list.count)
+            if (trail->x >= old->count && trail->y >= fresh->count)
                 return trail;
         }
         row = next;
@@ -91,18 +89,18 @@ void unified_add(const char *before, const char *after, struct sa_buffer *out)
 {
     struct arena arena = {0};
     struct lines old = split(before, &arena);
-    struct lines new = split(after, &arena);
-    for (const struct trail *trail = shortest_trail(&old, &new, &arena); trail; trail = trail->previous)
+    struct lines fresh = split(after, &arena);
+    for (const struct trail *trail = shortest_trail(&old, &fresh, &arena); trail; trail = trail->previous)
         if (trail->changed)
             trail->changed->changed = true;
 
-    struct step *steps = arena_alloc(&arena, old.list.count + new.list.count + 1, sizeof *steps);
+    struct step *steps = arena_alloc(&arena, old.count + fresh.count + 1, sizeof *steps);
     size_t count = 0;
-    for (size_t x = 0, y = 0; x < old.list.count || y < new.list.count; count++) {
-        bool removes = x < old.list.count && old.list.items[x].changed;
-        bool adds = !removes && y < new.list.count &&new.list.items[y].changed;
+    for (size_t x = 0, y = 0; x < old.count || y < fresh.count; count++) {
+        bool removes = x < old.count && old.items[x].changed;
+        bool adds = !removes && y < fresh.count && fresh.items[y].changed;
         steps[count].mark = (char)(removes ? '-' : adds ? '+' : ' ');
-        steps[count].line = adds ? new.list.items[y] : old.list.items[x];
+        steps[count].line = adds ? fresh.items[y] : old.items[x];
         steps[count + 1].x = x += !adds;
         steps[count + 1].y = y += !removes;
     }
