@@ -144,7 +144,8 @@ class ControlPlane:
         connection = self.connect()
         try:
             connection.request(method, path, body and json.dumps(body), {
-                "Authorization": f"Bearer {self.tokens['admin']}", "Content-Type": "application/json", "Accept": accept})
+                "Authorization": f"Bearer {self.tokens['admin']}", "Content-Type": "application/json",
+                "Accept": accept})
             response = connection.getresponse()
             return response.status, response.read()
         finally:

@@ -11,7 +11,7 @@ statuses = json.loads((folder / "statuses").read_text())
 with open(folder / "calls", "a+") as calls:
     calls.seek(0)
     status = statuses[min(len(calls.readlines()), len(statuses) - 1)]
-    print(json.dumps({{"arguments": sys.argv[1:], "environment": dict(os.environ)}}), file=calls)
+    print(json.dumps({{"pid": os.getpid(), "arguments": sys.argv[1:], "environment": dict(os.environ)}}), file=calls)
 info = json.loads(os.environ["KUBERNETES_EXEC_INFO"])
 if status == "ask":
     print("Token, please:", file=sys.stderr)

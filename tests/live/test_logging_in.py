@@ -49,6 +49,14 @@ def test_client_certificate(plane, config, logs_in, key_type):
     logs_in(config({"client-certificate-data": data_of(pair.certificate), "client-key-data": data_of(pair.key)}))
 
 
+def test_a_key_that_cannot_be_used_is_explained(plane, config, refusal, tmp_path):
+    pair = plane.authority.issue("auditor")
+    plane.run(["openssl", "pkey", "-in", pair.key, "-aes128", "-passout", "pass:sesame", "-out", tmp_path / "locked"])
+    for key in (tmp_path / "locked", plane.authority.issue("nobody").key):
+        user = {"client-certificate": str(pair.certificate), "client-key": str(key)}
+        assert "encrypted or not a pair" in refusal(config(user))
+
+
 def test_token_file_beats_token(plane, config, logs_in, tmp_path):
     (tmp_path / "token").write_text(plane.tokens["auditor"] + "\n")
     logs_in(config({"token": WRONG_TOKEN, "tokenFile": "token"}))

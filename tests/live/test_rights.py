@@ -49,7 +49,8 @@ def test_the_server_logs_only_reads_and_no_secrets(plane, sandaudit, config, fol
 def test_strict_reads_the_names_and_types_of_secrets_and_no_value(config, scan, relay):
     report = scan(config("strict-auditor", {"server": relay.url}), "--profile", "strict")
     assert report["gaps"] == set() and "Secret" in report["kinds"]
-    assert [report["verdicts"][name]["namespace-secrets"] for name in ("guarded/task", "leaky/task")] == ["pass", "fail"]
+    assert [report["verdicts"][name]["namespace-secrets"] for name in ("guarded/task", "leaky/task")] == \
+        ["pass", "fail"]
     sent = b"".join(request.answer for request in relay.requests)
     assert b"api-key" in sent
     assert SECRET_VALUE.encode() not in sent and base64.b64encode(SECRET_VALUE.encode()) not in sent

@@ -85,7 +85,8 @@ def test_a_bad_answer_leaves_its_kind_unseen_and_the_rest_audited(relay, relayed
     assert "Sign in" not in json.dumps(report["problems"])
 
 
-@pytest.mark.parametrize("fault", [lambda exchange: exchange.stall(), stall_in_the_body], ids=["at once", "in the body"])
+@pytest.mark.parametrize("fault", [lambda exchange: exchange.stall(), stall_in_the_body],
+                         ids=["at once", "in the body"])
 def test_a_stall_ends_at_the_request_timeout(relay, relayed, scan, fault):
     relay.inject(POLICIES, fault)
     assert_unseen(scan(relayed, "--request-timeout", "4s", status=2), "did not answer in time")

@@ -224,6 +224,8 @@ static void describe_break(const struct request *request, CURLcode result, struc
                       request->client->login.target->proxy.host ? "cannot connect to the proxy" : "cannot connect");
     else if (result == CURLE_PEER_FAILED_VERIFICATION)
         sa_buffer_printf(out, "the certificate is not trusted (%s)", detail);
+    else if (result == CURLE_SSL_CERTPROBLEM)
+        sa_buffer_add(out, "the client certificate and key are damaged, encrypted or not a pair");
     else if (broke_off(result))
         sa_buffer_printf(out, "the answer was cut off (%s)", detail);
     else

@@ -1,0 +1,72 @@
+"""The program in a real terminal, on a live cluster."""
+import signal
+from pathlib import Path
+
+import pytest
+
+from control_plane import eventually
+from login_plugin import LoginPlugin
+from population import SANDBOX, replicated
+from screen.terminal import Terminal, command_line
+
+PROMPT = "Token, please:"
+
+
+def has_ended(pid):
+    """In a container nothing may be there to reap it."""
+    try:
+        return "(zombie)" in Path(f"/proc/{pid}/status").read_text()
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+
+
+@pytest.fixture
+def launch(sandaudit, tmp_path):
+    terminals = []
+
+    def start(path, *arguments):
+        terminals.append(Terminal(command_line(sandaudit.path, *arguments, "--kubeconfig", path), tmp_path, (120, 30)))
+        return terminals[-1]
+
+    yield start
+    for terminal in terminals:
+        terminal.close()
+
+
+def test_a_plugin_asks_outside_the_screen_which_then_follows_the_cluster(plane, config, launch, add, tmp_path):
+    terminal = launch(config(LoginPlugin(tmp_path, "ask").user))
+    terminal.shows(PROMPT)
+    assert terminal.ask("alternate_on") == "0"
+    terminal.enter(plane.tokens["auditor"])
+    terminal.shows("deploy/runner", "? help", without="newcomer")
+    add(replicated("Deployment", "newcomer", "default", SANDBOX, replicas=0))
+    terminal.shows("deploy/newcomer")
+    terminal.press("C-c")
+    assert terminal.status() == 0
+    terminal.assert_restored()
+
+
+def test_a_plugin_asks_during_a_scan(plane, config, launch, tmp_path):
+    terminal = launch(config(LoginPlugin(tmp_path, "ask", interactiveMode="Always").user), "scan")
+    terminal.shows(PROMPT)
+    terminal.enter(plane.tokens["auditor"])
+    assert terminal.status() == 0
+    assert "runner" in terminal.transcript()
+
+
+def test_a_plugin_that_is_never_interactive_cannot_read_the_terminal(config, launch, tmp_path):
+    terminal = launch(config(LoginPlugin(tmp_path, "ask", interactiveMode="Never").user), "scan")
+    assert terminal.status() == 2
+    assert "EOFError" in terminal.transcript()
+
+
+@pytest.mark.parametrize("arguments", [[], ["scan"]], ids=["screen", "scan"])
+def test_ctrl_c_at_a_plugins_prompt_ends_both(config, launch, tmp_path, arguments):
+    plugin = LoginPlugin(tmp_path, "ask")
+    terminal = launch(config(plugin.user), *arguments)
+    terminal.shows(PROMPT)
+    terminal.press("C-c")
+    assert terminal.status() == 128 + signal.SIGINT
+    terminal.assert_restored()
+    (call,) = plugin.calls()
+    eventually(lambda: has_ended(call["pid"]), "the plugin to end")
