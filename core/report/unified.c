@@ -40,25 +40,21 @@ struct trail {
     const struct trail *previous;
     size_t x;
     size_t y;
-    struct line *changed; /* NULL at the start and past the end */
+    bool removes; /* else it adds, on from where the previous one ended */
 };
 
 /* Myers' algorithm. */
-static const struct trail *shortest_trail(struct lines *old, struct lines *fresh, struct arena *arena)
+static const struct trail *shortest_trail(const struct lines *old, const struct lines *fresh, struct arena *arena)
 {
     const struct trail *row = NULL;
     for (size_t edits = 0;; edits++) {
         struct trail *next = arena_alloc(arena, edits + 1, sizeof *next);
         for (size_t removals = 0; removals <= edits; removals++) {
             struct trail *trail = &next[removals];
-            if (row && (removals == 0 || (removals < edits && row[removals].x > row[removals - 1].x))) {
-                const struct trail *from = &row[removals];
-                *trail =
-                    (struct trail){from, from->x, from->y + 1, from->y < fresh->count ? &fresh->items[from->y] : NULL};
-            } else if (row) {
-                const struct trail *from = &row[removals - 1];
-                *trail = (struct trail){from, from->x + 1, from->y, from->x < old->count ? &old->items[from->x] : NULL};
-            }
+            if (row && (removals == 0 || (removals < edits && row[removals].x > row[removals - 1].x)))
+                *trail = (struct trail){&row[removals], row[removals].x, row[removals].y + 1, false};
+            else if (row)
+                *trail = (struct trail){&row[removals - 1], row[removals - 1].x + 1, row[removals - 1].y, true};
             for (; same_at(old, trail->x, fresh, trail->y); trail->y++)
                 trail->x++;
             if (trail->x >= old->count && trail->y >= fresh->count)
@@ -90,9 +86,12 @@ void unified_add(const char *before, const char *after, struct sa_buffer *out)
     struct arena arena = {0};
     struct lines old = split(before, &arena);
     struct lines fresh = split(after, &arena);
-    for (const struct trail *trail = shortest_trail(&old, &fresh, &arena); trail; trail = trail->previous)
-        if (trail->changed)
-            trail->changed->changed = true;
+    for (const struct trail *trail = shortest_trail(&old, &fresh, &arena); trail->previous; trail = trail->previous) {
+        if (trail->removes && trail->previous->x < old.count)
+            old.items[trail->previous->x].changed = true;
+        else if (!trail->removes && trail->previous->y < fresh.count)
+            fresh.items[trail->previous->y].changed = true;
+    }
 
     struct step *steps = arena_alloc(&arena, old.count + fresh.count + 1, sizeof *steps);
     size_t count = 0;
