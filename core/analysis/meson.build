@@ -11,12 +11,21 @@ core_sources += files(
   'workload_kind.c',
   'network/address.c',
   'network/exposure.c',
+  'network/filter.c',
+  'network/identity.c',
   'network/landmark.c',
-  'network/plain.c',
   'network/plugin.c',
   'network/policy.c',
   'network/reach.c',
-  'network/sandbox_template.c',
+  'network/rule.c',
+  'network/sequence.c',
+  'network/dialects/admin.c',
+  'network/dialects/calico.c',
+  'network/dialects/calico_selector.c',
+  'network/dialects/cilium.c',
+  'network/dialects/foreign.c',
+  'network/dialects/plain.c',
+  'network/dialects/sandbox_template.c',
 )
 subdir('admission')
 subdir('cel')

@@ -56,6 +56,7 @@ const struct pod *pod_view(struct scene *scene, struct workload *workload, const
         .ns = object->id.ns,
         .admitted = object->kind->id == KIND_POD && object->uid,
         .root = field_root(reader, object),
+        .exposures = arena_alloc(reader->arena, 2, sizeof *pod->exposures),
     };
     pod->template = field_get(pod->root, kind ? kind->template_path : "");
     pod->spec = field_get(pod->template, "spec");

@@ -37,6 +37,7 @@ struct pod {
     const struct field *job; /* the JobSpec that runs it, or NULL */
     struct labels labels;    /* with those that its controller adds */
     SA_LIST(struct container) containers;
+    struct exposure **exposures; /* where exposure_of keeps its two answers */
 };
 
 /* `object` is the workload's own or one of its pods. The view lives in the reader's arena. */

@@ -92,7 +92,7 @@ static const char *describe_rules(const struct policy *policy, enum direction di
     size_t count = policy->directions[direction].rules.count;
     if (policy->doubt)
         return "not evaluated";
-    if (!policy->directions[direction].isolates)
+    if (!policy->directions[direction].isolates && !count)
         return "not isolated";
     return count ? arena_format(arena, "%zu rule%s", count, count == 1 ? "" : "s") : "deny all";
 }
@@ -103,13 +103,9 @@ static size_t add_policies(struct stock *stock, struct scene *scene, const char 
     size_t before = stock->policies.count;
     for (size_t i = 0; i < list->policies.count; i++) {
         const struct policy *policy = list->policies.items[i];
-        if (strcmp(policy->origin->object->id.ns, ns) != 0)
+        if (!policy->origin || strcmp(policy->origin->object->id.ns, ns) != 0)
             continue;
-        struct sa_buffer selects = {0};
-        selector_describe(&policy->subject, &selects);
-        if (!selects.length)
-            sa_buffer_add(&selects, policy->doubt ? "not evaluated" : "all pods");
-        struct sa_policy_entry entry = {policy->origin->object, arena_take(&stock->arena, &selects),
+        struct sa_policy_entry entry = {policy->origin->object, arena_copy(&stock->arena, policy->selects),
                                         describe_rules(policy, INGRESS, &stock->arena),
                                         describe_rules(policy, EGRESS, &stock->arena)};
         ARENA_APPEND(&stock->arena, stock->policies, entry);

@@ -123,11 +123,3 @@ enum match selector_match(const struct selector *selector, const struct labels *
     }
     return all;
 }
-
-bool selector_names_a_value(const struct selector *selector)
-{
-    for (size_t i = 0; i < selector->requirements.count; i++)
-        if (selector->requirements.items[i].kind == REQUIRE_IN)
-            return true;
-    return false;
-}

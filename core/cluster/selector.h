@@ -57,8 +57,6 @@ void selector_add_equal(struct selector *selector, const char *key, const char *
 bool selector_parse(const char *text, struct selector *selector, struct arena *arena, struct sa_error *error);
 
 enum match selector_match(const struct selector *selector, const struct labels *labels);
-/* Whether it asks for some value, as opposed to only ruling values out or asking for a key. */
-bool selector_names_a_value(const struct selector *selector);
 /* As kubectl's -l takes it; nothing for a selector that matches everything. */
 void selector_describe(const struct selector *selector, struct sa_buffer *out);
 

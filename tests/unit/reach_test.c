@@ -54,7 +54,9 @@ static void fill(struct sample *sample, uint64_t *seed, struct arena *arena)
     sample->count = random_below(seed, MOST_POLICIES + 1);
     for (size_t i = 0; i < sample->count; i++) {
         struct rule_list *list = &sample->policies[i].directions[EGRESS];
-        sample->policies[i].tier = (int)random_below(seed, TIERS);
+        sample->policies[i].name = "policy";
+        sample->policies[i].tier.number = (double)random_below(seed, TIERS);
+        sample->policies[i].order = (struct rank){(double)i, ""};
         sample->selections[i] = (struct selection){&sample->policies[i], true};
         list->isolates = random_below(seed, 2);
         for (size_t r = 0, count = random_below(seed, MOST_RULES + 1); r < count; r++) {
@@ -74,7 +76,7 @@ static enum action action_in_tier(const struct sample *sample, int tier, size_t 
     bool isolated = false;
     for (size_t i = 0; i < sample->count; i++) {
         const struct rule_list *list = &sample->policies[i].directions[EGRESS];
-        if (sample->policies[i].tier != tier)
+        if (sample->policies[i].tier.number != tier)
             continue;
         isolated |= list->isolates;
         for (size_t r = 0; r < list->rules.count; r++)
@@ -100,7 +102,7 @@ TEST(sets_agree_with_single_packets)
         struct arena arena = {0};
         struct sample sample = {0};
         fill(&sample, &seed, &arena);
-        struct reach reach = reach_evaluate(sample.selections, sample.count, EGRESS, &arena);
+        struct reach reach = reach_evaluate(sample.selections, sample.count, EGRESS, MOST_OPEN, &arena);
         /* One address and one port beyond those that rules name. */
         for (size_t packet = 0; packet < (size_t)(ADDRESSES + 1) * (PORTS + 1) * PROTOCOL_COUNT; packet++) {
             size_t a = packet % (ADDRESSES + 1);

@@ -9,6 +9,17 @@
 const struct range every_ipv4 = {{0, IPV4_BASE}, {0, IPV4_BASE | UINT32_MAX}};
 const struct range every_address = {{0, 0}, {UINT64_MAX, UINT64_MAX}};
 
+/* In 100::/64, whose packets are discarded. */
+#define PLACE_POINT(place)                                                                                             \
+    {                                                                                                                  \
+        UINT64_C(0x0100) << 48, 1 + (place)                                                                            \
+    }
+#define PLACE(place) [place] = {PLACE_POINT(place), PLACE_POINT(place)}
+static const struct range places[] = {PLACE(PLACE_API_SERVER), PLACE(PLACE_NODES), PLACE(PLACE_NAMED_HOSTS),
+                                      PLACE(PLACE_ANY_DOMAIN)};
+static const struct range not_ipv6[] = {{{0, IPV4_BASE}, {0, IPV4_BASE | UINT32_MAX}},
+                                        {PLACE_POINT(0), PLACE_POINT(PLACE_COUNT - 1)}};
+
 static const char *const protocol_names[PROTOCOL_COUNT] = {"TCP", "UDP", "SCTP"};
 
 static struct range block_around(struct point point, unsigned free_bits)
@@ -50,7 +61,8 @@ bool address_is_ipv4(struct range range)
 struct range_set address_block(struct range range, struct arena *arena)
 {
     struct range_set set = range_set_of(&range, 1, arena);
-    return address_is_ipv4(range) ? set : range_set_subtract(set, (struct range_set){&every_ipv4, 1}, arena);
+    return address_is_ipv4(range) ? set
+                                  : range_set_subtract(set, (struct range_set){not_ipv6, SA_COUNT(not_ipv6)}, arena);
 }
 
 struct range_set address_blocks(const char *const *blocks, struct arena *arena)
@@ -60,6 +72,18 @@ struct range_set address_blocks(const char *const *blocks, struct arena *arena)
         if (address_parse(*blocks, &range))
             set = range_set_union(set, address_block(range, arena), arena);
     return set;
+}
+
+struct range_set address_of_place(enum place place)
+{
+    return (struct range_set){&places[place], 1};
+}
+
+struct range_set address_public_ipv4(struct arena *arena)
+{
+    struct range_set others = BLOCKS(arena, "0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "169.254.0.0/16",
+                                     "172.16.0.0/12", "192.168.0.0/16", "198.18.0.0/15", "224.0.0.0/3");
+    return range_set_subtract((struct range_set){&every_ipv4, 1}, others, arena);
 }
 
 static const char *spell(struct point point, bool ipv4, char text[INET6_ADDRSTRLEN])
@@ -74,6 +98,10 @@ static const char *spell(struct point point, bool ipv4, char text[INET6_ADDRSTRL
 
 const char *address_describe(struct range range, struct arena *arena)
 {
+    static const char *const place_names[] = {"its entity", "the nodes", "named hosts", "a wide wildcard"};
+    for (enum place place = 0; place < PLACE_COUNT; place++)
+        if (range_set_contains(address_of_place(place), range))
+            return place_names[place];
     bool ipv4 = address_is_ipv4(range);
     unsigned bits = ipv4 ? 32 : 128;
     char first[INET6_ADDRSTRLEN];

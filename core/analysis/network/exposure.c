@@ -1,20 +1,30 @@
 #include "analysis/network/exposure.h"
 
-#include <stdlib.h>
-
 #include "analysis/network/plugin.h"
-#include "cluster/coverage.h"
 
-static void find_doubt(struct scene *scene, const char *ns, const struct selection *selections, size_t count,
-                       struct exposure *exposure)
+static void doubt(struct exposure *exposure, const char *why, const struct field *evidence)
 {
-    for (size_t i = 0; i < count && !exposure->doubt; i++) {
-        exposure->doubt = selections[i].policy->doubt;
-        exposure->doubt_evidence = exposure->doubt ? selections[i].policy->origin : NULL;
+    if (why && !exposure->doubt) {
+        exposure->doubt = why;
+        exposure->doubt_evidence = evidence;
     }
-    for (enum kind_id kind = 0; kind < KIND_COUNT && !exposure->doubt; kind++)
-        if (kind_get(kind)->network_policy && !coverage_has(scene->cluster, kind, ns))
-            exposure->doubt = coverage_gap(scene->cluster, kind, &scene->arena);
+}
+
+static void find_doubt(struct exposure *exposure, const struct selection *selection, enum direction direction,
+                       struct arena *arena)
+{
+    const struct policy *policy = selection->policy;
+    const struct rule_list *list = &policy->directions[direction];
+    doubt(exposure, policy->doubt, policy->origin);
+    if (!selection->certain)
+        doubt(exposure,
+              arena_format(arena,
+                           "%s may select it, by labels that were not seen; add its Namespace, ServiceAccount and pods "
+                           "to the input",
+                           policy->name),
+              policy->origin);
+    for (size_t i = 0; i < list->rules.count; i++)
+        doubt(exposure, list->rules.items[i].doubt, list->rules.items[i].origin);
 }
 
 /* What a plugin that isolates every pod amounts to. */
@@ -23,57 +33,63 @@ static const struct policy *implicit_isolation(struct scene *scene)
     struct policy *policy = ARENA_NEW(&scene->arena, struct policy);
     policy->origin = enforcement_of(scene)->evidence;
     policy->name = "the network plugin";
+    policy->tier = (struct rank){DEFAULT_TIER, "default"};
+    policy->order = (struct rank){PLAIN_ORDER, ""};
     policy->directions[INGRESS].isolates = policy->directions[EGRESS].isolates = true;
     return policy;
 }
 
-struct exposure *exposure_of(const struct pod *pod, enum direction direction)
+static struct exposure *evaluate(const struct selection *selections, size_t count, enum direction direction,
+                                 struct arena *arena)
+{
+    struct exposure *exposure = ARENA_NEW(arena, struct exposure);
+    struct reach *reaches = exposure->reaches;
+    reaches[MOST_OPEN] = reach_evaluate(selections, count, direction, MOST_OPEN, arena);
+    for (size_t i = 0; i < count; i++)
+        find_doubt(exposure, &selections[i], direction, arena);
+    if (reaches[MOST_OPEN].has_ties)
+        doubt(exposure, "admin policies of the same priority select it, and their order is undefined", NULL);
+    reaches[LEAST_OPEN] =
+        exposure->doubt ? reach_evaluate(selections, count, direction, LEAST_OPEN, arena) : reaches[MOST_OPEN];
+    return exposure;
+}
+
+static struct exposure *find_exposure(const struct pod *pod, enum direction direction)
 {
     struct scene *scene = pod->scene;
     const struct policy_list *list = policies_in(scene, pod->ns);
+    struct identity identity = identity_of(pod);
     SA_LIST(struct selection) selections = {0};
     struct sa_buffer key = {0};
     sa_buffer_add(&key, direction_name(direction));
     for (size_t i = 0; i < list->policies.count; i++) {
         const struct policy *policy = list->policies.items[i];
+        const struct rule_list *rules = &policy->directions[direction];
         /* A running pod is under the policies that exist, not those that a controller should have made. */
-        enum match match =
-            policy->generated && pod->admitted ? MATCH_NO : selector_match(&policy->subject, &pod->labels);
+        if ((policy->generated && pod->admitted) || (!rules->isolates && !rules->rules.count))
+            continue;
+        enum match match = filter_match(policy->subject, &identity);
         if (match == MATCH_NO)
             continue;
-        ARENA_APPEND(pod->arena, selections, (struct selection){policy, match == MATCH_YES});
-        sa_buffer_printf(&key, " %zu:%d", i, (int)match);
+        ARENA_APPEND(pod->arena, selections, (struct selection){policy, match == MATCH_YES && !policy->doubt});
+        sa_buffer_printf(&key, " %p:%d", (const void *)policy, (int)match);
     }
-    sa_buffer_printf(&key, " in %s", pod->ns);
-
     struct exposure *exposure = scene_recall(scene, key.data);
     if (!exposure) {
-        exposure = scene_remember(scene, key.data, ARENA_NEW(&scene->arena, struct exposure));
         if (enforcement_of(scene)->isolates_all)
             ARENA_APPEND(pod->arena, selections, (struct selection){implicit_isolation(scene), true});
-        find_doubt(scene, pod->ns, selections.items, selections.count, exposure);
-        exposure->reach = reach_evaluate(selections.items, selections.count, direction, &scene->arena);
+        exposure =
+            scene_remember(scene, key.data, evaluate(selections.items, selections.count, direction, &scene->arena));
     }
     sa_buffer_finish(&key);
     return exposure;
 }
 
-static const struct labels *namespace_labels(struct scene *scene, const char *ns)
+struct exposure *exposure_of(const struct pod *pod, enum direction direction)
 {
-    char *key = sa_format("namespace labels %s", ns);
-    struct labels *labels = scene_recall(scene, key);
-    if (!labels) {
-        labels = scene_remember(scene, key, ARENA_NEW(&scene->arena, struct labels));
-        const struct sa_object *object = cluster_find(scene->cluster, KIND_NAMESPACE, "", ns);
-        /* The server sets this label whatever a manifest says, so it goes first. */
-        labels_add(labels, (struct label){.key = "kubernetes.io/metadata.name", .value = ns}, &scene->arena);
-        struct labels own = object ? labels_read(field_labels(field_root(&scene->reader, object))) : (struct labels){0};
-        for (size_t i = 0; i < own.list.count; i++)
-            labels_add(labels, own.list.items[i], &scene->arena);
-        labels->incomplete = !object;
-    }
-    free(key);
-    return labels;
+    if (!pod->exposures[direction])
+        pod->exposures[direction] = find_exposure(pod, direction);
+    return pod->exposures[direction];
 }
 
 struct sandbox_pod {
@@ -95,12 +111,15 @@ static const struct sandbox_pods *all_sandbox_pods(struct scene *scene)
         struct workload *workload = scene->workloads.items[i];
         if (workload->role != SA_ROLE_SANDBOX)
             continue;
-        const char *ns = workload->object->id.ns;
-        struct sandbox_pod pod = {workload, {ns, namespace_labels(scene, ns), workload_labels(scene, workload), NULL}};
+        struct arena scratch = {0};
+        struct sandbox_pod pod = {
+            workload, identity_of(pod_view(scene, workload, workload->object, &(struct reader){.arena = &scratch}))};
+        arena_finish(&scratch);
+        pod.identity.labels[LABELS_OF_POD] = workload_labels(scene, workload);
         ARENA_APPEND(&scene->arena, pods->list, pod);
         for (size_t p = 0; p < workload->pods.count; p++) {
             struct labels labels = labels_read(field_labels(field_root(&scene->reader, workload->pods.items[p])));
-            pod.identity.labels = arena_clone(&scene->arena, &labels, 1, sizeof labels);
+            pod.identity.labels[LABELS_OF_POD] = arena_clone(&scene->arena, &labels, 1, sizeof labels);
             pod.identity.address = workload->pods.items[p]->pod_ip;
             ARENA_APPEND(&scene->arena, pods->list, pod);
         }
@@ -120,27 +139,29 @@ static void add_contact(struct sandbox_contact contacts[2], struct sandbox_conta
     }
 }
 
-static bool allows_anything(const struct reach *reach)
+static bool may_open_a_pod(const struct reach *reach)
 {
-    for (size_t i = 0; i + 1 < reach->steps.count; i++)
-        if (reach->steps.items[i].rule->action == ACTION_ALLOW)
+    const struct rule *rule = NULL;
+    for (size_t i = 0; i < reach->steps.count; i++)
+        if (reach->steps.items[i].action == ACTION_ALLOW && reach->steps.items[i].rule->addresses_hold_pods)
             return true;
-    return !reach->isolator;
+    return reach_pod(reach, &identity_of_anybody, &rule) != MATCH_NO;
 }
 
-struct sandbox_contact exposure_to_sandboxes(const struct pod *pod)
+struct sandbox_contact exposure_to_sandboxes(const struct pod *pod, enum bound bound)
 {
     struct exposure *exposure = exposure_of(pod, EGRESS);
-    struct sandbox_contact *contacts = exposure->contacts;
-    if (!exposure->contacts_known && allows_anything(&exposure->reach)) {
+    const struct reach *reach = &exposure->reaches[bound];
+    struct sandbox_contact *contacts = exposure->contacts[bound];
+    if (!exposure->contacts_known[bound] && may_open_a_pod(reach)) {
         const struct sandbox_pods *pods = all_sandbox_pods(pod->scene);
         for (size_t i = 0; i < pods->list.count && contacts[1].reachable != MATCH_YES; i++) {
             struct sandbox_contact contact = {.workload = pods->list.items[i].workload};
-            contact.reachable = reach_pod(&exposure->reach, &pods->list.items[i].identity, &contact.rule);
+            contact.reachable = reach_pod(reach, &pods->list.items[i].identity, &contact.rule);
             add_contact(contacts, contact);
         }
     }
-    exposure->contacts_known = true;
+    exposure->contacts_known[bound] = true;
     bool only_itself = contacts[0].workload == pod->workload && pod_controller_kind(pod)->single_pod;
     return contacts[only_itself];
 }

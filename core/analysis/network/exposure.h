@@ -3,7 +3,6 @@
 #define ANALYSIS_NETWORK_EXPOSURE_H
 
 #include "analysis/network/reach.h"
-#include "analysis/pod.h"
 
 struct sandbox_contact {
     const struct workload *workload; /* NULL when there is none */
@@ -12,15 +11,15 @@ struct sandbox_contact {
 };
 
 struct exposure {
-    struct reach reach;
-    const char *doubt;                  /* why the reach may be other than it seems, or NULL */
+    struct reach reaches[BOUND_COUNT];  /* the same unless there is a doubt */
+    const char *doubt;                  /* or NULL */
     const struct field *doubt_evidence; /* may be NULL */
-    bool contacts_known;
-    struct sandbox_contact contacts[2]; /* the surest two, so that one is not the pod itself */
+    bool contacts_known[BOUND_COUNT];
+    struct sandbox_contact contacts[BOUND_COUNT][2]; /* the surest two, so that one is not the pod itself */
 };
 
 struct exposure *exposure_of(const struct pod *pod, enum direction direction) SA_NEVER_NULL;
 /* Another sandbox, or another replica of this one, that the pod can reach. */
-struct sandbox_contact exposure_to_sandboxes(const struct pod *pod);
+struct sandbox_contact exposure_to_sandboxes(const struct pod *pod, enum bound bound);
 
 #endif

@@ -4,8 +4,6 @@
 
 #include "cluster/coverage.h"
 
-#define BLOCKS(arena, ...) address_blocks((const char *const[]){__VA_ARGS__, NULL}, arena)
-
 enum provider {
     EVERY_PROVIDER = 0,
     AWS = 1 << 0,
@@ -153,12 +151,8 @@ const struct landmarks *landmarks_of(struct scene *scene)
     landmarks->private_ipv4 = BLOCKS(arena, "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10");
     landmarks->private_ipv6 = BLOCKS(arena, "fc00::/7");
     landmarks->public_ipv6 = BLOCKS(arena, "2000::/3");
-    struct range_set unrouted =
-        BLOCKS(arena, "0.0.0.0/8", "127.0.0.0/8", "169.254.0.0/16", "198.18.0.0/15", "224.0.0.0/3");
     /* A NAT64 gateway leads from this block to all of IPv4. */
-    struct range_set ipv4_paths = BLOCKS(arena, "0.0.0.0/0", "64:ff9b::/96");
-    landmarks->public_ipv4 =
-        range_set_subtract(ipv4_paths, range_set_union(unrouted, landmarks->private_ipv4, arena), arena);
+    landmarks->public_ipv4 = range_set_union(address_public_ipv4(arena), BLOCKS(arena, "64:ff9b::/96"), arena);
     add_credential_endpoints(scene, landmarks);
     add_api_server(scene, landmarks);
     return scene_remember(scene, "landmarks", landmarks);

@@ -40,7 +40,6 @@ static struct enforcement judge_cilium(const struct daemon *daemon)
     } switches[] = {
         {"enable-policy", "never", "Cilium has enable-policy: never"},
         {"policy-audit-mode", "true", "Cilium is in audit mode, where it only logs what it would drop"},
-        {"enable-k8s-networkpolicy", "false", "Cilium is set to ignore NetworkPolicy"},
     };
     struct scene *scene = daemon->scene;
     const char *ns = daemon->root->object->id.ns;
@@ -56,7 +55,12 @@ static struct enforcement judge_cilium(const struct daemon *daemon)
     for (size_t i = 0; i < SA_COUNT(switches); i++)
         if (field_is(field_key(data, switches[i].key), switches[i].value))
             return found(MATCH_NO, field_key(data, switches[i].key), switches[i].reason);
+    const struct field *plain = field_key(data, "enable-k8s-networkpolicy");
+    if (field_is(plain, "false") && !cluster_all(scene->cluster, KIND_CILIUM_POLICY).count &&
+        !cluster_all(scene->cluster, KIND_CILIUM_CLUSTER_POLICY).count)
+        return found(MATCH_NO, plain, "Cilium is set to ignore NetworkPolicy, and has no policies of its own");
     struct enforcement enforcement = found(MATCH_YES, field_key(data, "enable-policy"), "Cilium enforces policy");
+    enforcement.ignores_plain = field_is(plain, "false");
     enforcement.isolates_all = field_is(enforcement.evidence, "always");
     return enforcement;
 }
@@ -124,7 +128,8 @@ static void weigh(struct enforcement *best, struct enforcement one)
         *best = one;
 }
 
-static void weigh_workload(struct scene *scene, const struct workload *workload, struct enforcement *best)
+static void weigh_workload(struct scene *scene, const struct workload *workload, struct enforcement *best,
+                           struct sa_buffer *names)
 {
     const struct sa_object *object = workload->object;
     bool orphan = object->kind->id == KIND_POD && object->owner.name && sa_text_equal(object->owner.kind, "DaemonSet");
@@ -150,6 +155,8 @@ static void weigh_workload(struct scene *scene, const struct workload *workload,
             one = found(MATCH_MAYBE, scene->reader.misreads.items[misreads].field,
                         arena_format(&scene->arena, "the settings of %s cannot be read", name));
         weigh(best, one);
+        if (!strstr(sa_buffer_text(names), name))
+            sa_buffer_printf(names, "%s ", name);
     }
 }
 
@@ -175,8 +182,9 @@ const struct enforcement *enforcement_of(struct scene *scene)
     if (best)
         return best;
     best = ARENA_NEW(&scene->arena, struct enforcement);
+    struct sa_buffer names = {0};
     for (size_t i = 0; i < scene->workloads.count; i++)
-        weigh_workload(scene, scene->workloads.items[i], best);
+        weigh_workload(scene, scene->workloads.items[i], best, &names);
     weigh_k3s(scene, best);
     if (!best->reason)
         *best = found(MATCH_MAYBE, NULL,
@@ -184,5 +192,6 @@ const struct enforcement *enforcement_of(struct scene *scene)
                           ? "no network plugin is in sight; test from inside a pod that policy is enforced"
                           : arena_format(&scene->arena, "no network plugin is in sight: %s",
                                          coverage_gap(scene->cluster, KIND_DAEMON_SET, &scene->arena)));
+    best->plugins = arena_take(&scene->arena, &names);
     return scene_remember(scene, "enforcement", best);
 }

@@ -8,7 +8,9 @@ struct enforcement {
     enum match enforced;
     const struct field *evidence; /* NULL when nothing shows */
     const char *reason;
-    bool isolates_all; /* even pods that no policy selects */
+    const char *plugins; /* the names of all the DaemonSets in sight, run together */
+    bool isolates_all;   /* even pods that no policy selects */
+    bool ignores_plain;  /* it enforces only its own kinds of policy */
 };
 
 const struct enforcement *enforcement_of(struct scene *scene) SA_NEVER_NULL;

@@ -1,36 +1,177 @@
 #include "analysis/network/policy.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
+
+#include "analysis/network/dialects/dialects.h"
+#include "analysis/network/plugin.h"
+#include "cluster/coverage.h"
+
+static const struct dialect {
+    enum kind_id kind;
+    enum kind_id other_spelling; /* a second API group that serves the same objects */
+    void (*translate)(struct scene *scene, const struct field *root, struct policy_list *list);
+    const char *plugins[2]; /* the DaemonSets that enforce it, where only some do */
+    bool only_allows;
+} dialects[] = {
+    {KIND_NETWORK_POLICY, KIND_NETWORK_POLICY, translate_plain, {0}, true},
+    {KIND_SANDBOX_TEMPLATE, KIND_SANDBOX_TEMPLATE, translate_sandbox_template, {0}, true},
+    {KIND_CILIUM_POLICY, KIND_CILIUM_POLICY, translate_cilium, {"cilium"}, false},
+    {KIND_CILIUM_CLUSTER_POLICY, KIND_CILIUM_CLUSTER_POLICY, translate_cilium, {"cilium", "anetd"}, false},
+    {KIND_CALICO_POLICY, KIND_CALICO_STORED_POLICY, translate_calico, {"calico-node", "canal"}, false},
+    {KIND_CALICO_STORED_POLICY, KIND_CALICO_POLICY, translate_calico, {"calico-node", "canal"}, false},
+    {KIND_CALICO_GLOBAL_POLICY, KIND_CALICO_STORED_GLOBAL_POLICY, translate_calico, {"calico-node", "canal"}, false},
+    {KIND_CALICO_STORED_GLOBAL_POLICY, KIND_CALICO_GLOBAL_POLICY, translate_calico, {"calico-node", "canal"}, false},
+    {KIND_ADMIN_POLICY, KIND_ADMIN_POLICY, translate_admin, {0}, false},
+    {KIND_BASELINE_ADMIN_POLICY, KIND_BASELINE_ADMIN_POLICY, translate_admin, {0}, false},
+    {KIND_CLUSTER_NETWORK_POLICY, KIND_CLUSTER_NETWORK_POLICY, translate_admin, {0}, false},
+};
 
 const char *direction_name(enum direction direction)
 {
     return direction == INGRESS ? "ingress" : "egress";
 }
 
-static bool translate(struct scene *scene, const struct sa_object *object, struct policy *policy)
+static struct policy *add_policy(struct policy_list *list, const char *name, const char *ns, struct arena *arena)
 {
-    const struct field *root = field_root(&scene->reader, object);
-    size_t misreads = scene->reader.misreads.count;
-    policy->origin = root;
-    policy->name = arena_format(&scene->arena, "%s %s", object->id.kind, object->id.name);
-    if (object->kind->id == KIND_NETWORK_POLICY) {
-        policy_from_plain(root, policy);
-    } else if (object->kind->id == KIND_SANDBOX_TEMPLATE) {
-        if (!policy_from_sandbox_template(scene, root, policy))
-            return false;
+    struct policy *policy = ARENA_NEW(arena, struct policy);
+    *policy = (struct policy){
+        .name = name,
+        .tier = {DEFAULT_TIER, "default"},
+        .order = {PLAIN_ORDER, "knp.default."},
+        .subject = *ns ? filter_named(LABELS_OF_NAMESPACE, ns, arena) : filter_create(FILTER_ALL, arena),
+        .selects = "all pods",
+    };
+    ARENA_APPEND(arena, list->policies, policy);
+    return policy;
+}
+
+struct policy *policy_start(struct policy_list *list, const struct field *origin)
+{
+    struct arena *arena = origin->reader->arena;
+    const struct sa_identity *id = &origin->object->id;
+    const char *maker = sa_text_ends_with(origin->object->kind->group, "projectcalico.org") ? "Calico " : "";
+    struct policy *policy = add_policy(list, arena_format(arena, "%s%s %s", maker, id->kind, id->name), id->ns, arena);
+    policy->origin = origin;
+    return policy;
+}
+
+void policy_select(struct policy *policy, const struct filter *filter, const struct field *selector)
+{
+    struct arena *arena = selector->reader->arena;
+    policy->subject = filter_add(filter_add(filter_create(FILTER_ALL, arena), policy->subject, arena), filter, arena);
+    struct sa_buffer words = {0};
+    if (json_is_string(selector->value)) {
+        sa_buffer_add(&words, field_text(selector));
     } else {
-        policy->doubt = arena_format(&scene->arena, "%s (%s) may cover it, and sandaudit cannot evaluate that kind",
-                                     policy->name, object->id.api_version);
+        struct selector read = selector_read(selector);
+        selector_describe(&read, &words);
     }
+    if (words.length)
+        policy->selects = sa_text_equal(policy->selects, "all pods")
+                              ? arena_copy(arena, words.data)
+                              : arena_format(arena, "%s; %s", policy->selects, words.data);
+    sa_buffer_finish(&words);
+}
+
+static bool holds_all(struct range_set set, struct range_set part, struct arena *arena)
+{
+    return !range_set_subtract(part, set, arena).count;
+}
+
+void policy_add_rule(struct policy *policy, enum direction direction, struct rule rule)
+{
+    struct arena *arena = policy->origin->reader->arena;
+    /* A rule on all the addresses that a peer can have is a rule on that peer. One that allows has said enough. */
+    if (rule.action != ACTION_ALLOW && rule.addresses.count) {
+        if (holds_all(rule.addresses, address_public_ipv4(arena), arena)) {
+            rule_add_addresses(&rule, address_of_place(PLACE_NAMED_HOSTS), arena);
+            rule_add_addresses(&rule, address_of_place(PLACE_ANY_DOMAIN), arena);
+        }
+        if (rule.addresses_hold_pods &&
+            holds_all(rule.addresses, BLOCKS(arena, "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"), arena)) {
+            rule_add_addresses(&rule, address_of_place(PLACE_API_SERVER), arena);
+            rule_add_addresses(&rule, address_of_place(PLACE_NODES), arena);
+            ARENA_APPEND(arena, rule.pods, filter_create(FILTER_ALL, arena));
+        }
+    }
+    ARENA_APPEND(arena, policy->directions[direction].rules, rule);
+}
+
+static void give_up(struct policy *policy, enum direction direction, bool only_allows, const char *why,
+                    struct arena *arena)
+{
+    struct rule anything = {.origin = policy->origin, .name = policy->name, .doubt = why};
+    rule_add_everything(&anything, arena);
+    rule_add_every_port(&anything, arena);
+    policy->doubt = why;
+    policy->tier = only_allows ? (struct rank){DEFAULT_TIER, "default"} : (struct rank){-HUGE_VAL, ""};
+    policy->directions[direction] = (struct rule_list){.isolates = true};
+    ARENA_APPEND(arena, policy->directions[direction].rules, anything);
+}
+
+void policy_give_up(struct policy *policy, enum direction direction, bool only_allows, const char *why)
+{
+    give_up(policy, direction, only_allows, why, policy->origin->reader->arena);
+}
+
+static const struct dialect *dialect_of(enum kind_id kind)
+{
+    static const struct dialect foreign = {
+        .kind = KIND_OTHER, .other_spelling = KIND_OTHER, .translate = translate_foreign};
+    for (size_t i = 0; i < SA_COUNT(dialects); i++)
+        if (dialects[i].kind == kind)
+            return &dialects[i];
+    return kind_get(kind)->network_policy ? &foreign : NULL;
+}
+
+/* A plugin that was replaced leaves its policies behind. */
+static bool is_another_plugins(struct scene *scene, const struct dialect *dialect)
+{
+    const char *seen = enforcement_of(scene)->enforced == MATCH_YES ? enforcement_of(scene)->plugins : NULL;
+    for (size_t i = 0; seen && i < SA_COUNT(dialect->plugins) && dialect->plugins[i]; i++)
+        if (strstr(seen, dialect->plugins[i]))
+            return false;
+    return seen && dialect->plugins[0];
+}
+
+static void translate(struct scene *scene, const struct dialect *dialect, const struct sa_object *object,
+                      struct policy_list *list)
+{
+    struct arena *arena = &scene->arena;
+    const struct field *root = field_root(&scene->reader, object);
+    bool left_behind = is_another_plugins(scene, dialect);
+    size_t first = list->policies.count;
+    size_t misreads = scene->reader.misreads.count;
+    dialect->translate(scene, root, list);
     if (scene->reader.misreads.count > misreads) {
         /* Its selector may be what is wrong. */
-        policy->subject = (struct selector){0};
-        policy->origin = scene->reader.misreads.items[misreads].field;
-        policy->doubt =
-            arena_format(&scene->arena, "%s cannot be read: %s must be %s", policy->name,
-                         field_path(policy->origin, &scene->arena), scene->reader.misreads.items[misreads].expected);
+        struct misread misread = scene->reader.misreads.items[misreads];
+        list->policies.count = first;
+        struct policy *policy = policy_start(list, misread.field->object == object ? misread.field : root);
+        const char *why = arena_format(arena, "%s cannot be read: %s must be %s", policy->name,
+                                       field_path(misread.field, arena), misread.expected);
+        for (enum direction direction = 0; direction < DIRECTION_COUNT; direction++)
+            policy_give_up(policy, direction, dialect->only_allows, why);
     }
-    return true;
+    for (size_t i = first; left_behind && i < list->policies.count; i++)
+        list->policies.items[i]->doubt =
+            arena_format(arena, "the plugin that would enforce %s is not seen to run", list->policies.items[i]->name);
+}
+
+static void add_stand_in(struct scene *scene, const struct dialect *dialect, enum kind_id kind, const char *ns,
+                         struct policy_list *list)
+{
+    const struct sa_cluster *cluster = scene->cluster;
+    enum kind_id other = dialect->other_spelling;
+    if (!kind_get(kind)->network_policy || coverage_has(cluster, kind, ns) ||
+        (other != KIND_OTHER && !cluster->records[other].not_installed && coverage_has(cluster, other, ns)))
+        return;
+    struct policy *policy = add_policy(list, "a policy that was not read", ns, &scene->arena);
+    const char *gap = coverage_gap(cluster, kind, &scene->arena);
+    for (enum direction direction = 0; direction < DIRECTION_COUNT; direction++)
+        give_up(policy, direction, dialect->only_allows, gap, &scene->arena);
 }
 
 const struct policy_list *policies_in(struct scene *scene, const char *ns)
@@ -44,14 +185,14 @@ const struct policy_list *policies_in(struct scene *scene, const char *ns)
     list = scene_remember(scene, key, ARENA_NEW(&scene->arena, struct policy_list));
     free(key);
     for (enum kind_id kind = 0; kind < KIND_COUNT; kind++) {
-        if (!kind_get(kind)->network_policy && kind != KIND_SANDBOX_TEMPLATE)
+        const struct dialect *dialect = dialect_of(kind);
+        if (!dialect || (dialect->only_allows && enforcement_of(scene)->ignores_plain))
             continue;
         struct object_list objects = cluster_in(scene->cluster, kind, ns);
-        for (size_t i = 0; i < objects.count; i++) {
-            struct policy *policy = ARENA_NEW(&scene->arena, struct policy);
-            if (translate(scene, objects.items[i], policy))
-                ARENA_APPEND(&scene->arena, list->policies, policy);
-        }
+        for (size_t i = 0; i < objects.count; i++)
+            translate(scene, dialect, objects.items[i], list);
+        if (*ns)
+            add_stand_in(scene, dialect, kind, ns, list);
     }
     const struct policy_list *shared = *ns ? policies_in(scene, "") : NULL;
     for (size_t i = 0; shared && i < shared->policies.count; i++)

@@ -2,8 +2,7 @@
 #ifndef ANALYSIS_NETWORK_POLICY_H
 #define ANALYSIS_NETWORK_POLICY_H
 
-#include "analysis/network/address.h"
-#include "analysis/scene.h"
+#include "analysis/network/rule.h"
 
 enum direction {
     INGRESS,
@@ -11,27 +10,18 @@ enum direction {
     DIRECTION_COUNT,
 };
 
-enum action {
-    ACTION_ALLOW,
-    ACTION_DENY,
-    ACTION_PASS, /* on to the next tier */
+/* Calico's numbers, among which the other dialects find their places. */
+enum {
+    ADMIN_TIER = 1000,
+    DEFAULT_TIER = 1000000,
+    BASELINE_TIER = 10000000,
+    PLAIN_ORDER = 1000,
 };
 
-struct pod_peer {
-    const char *ns; /* the only namespace, or NULL to go by `namespaces` */
-    struct selector namespaces;
-    struct selector pods;
-};
-
-struct rule {
-    enum action action;
-    const struct field *origin;
-    const char *name; /* "NetworkPolicy web, egress[0]" */
-    bool any_peer;    /* then `addresses` holds them all */
-    struct range_set addresses;
-    SA_LIST(struct pod_peer) pod_peers;
-    struct range_set ports;
-    bool named_ports; /* which only a pod can have */
+/* Lower comes first; of equals, the earlier name. */
+struct rank {
+    double number;
+    const char *name; /* NULL where the order of equals is undefined */
 };
 
 struct rule_list {
@@ -42,29 +32,30 @@ struct rule_list {
 struct policy {
     const struct field *origin;
     const char *name;
-    int tier; /* lower ones come first */
-    struct selector subject;
+    struct rank tier;
+    struct rank order;
+    const struct filter *subject;
+    const char *selects; /* the subject in words */
     struct rule_list directions[DIRECTION_COUNT];
     bool generated;    /* a controller will make it, so it is not among the objects */
-    const char *doubt; /* why it cannot be evaluated, or NULL */
+    const char *doubt; /* why it is not known whether it is in force, or NULL */
 };
 
 struct policy_list {
-    SA_LIST(const struct policy *) policies;
+    SA_LIST(struct policy *) policies;
 };
 
-/* Those that may select pods of the namespace. With "", those that are cluster-wide. */
+/* Those that may select pods of the namespace, with a stand-in for each kind that was not read there.
+ * With "", those that are cluster-wide. */
 const struct policy_list *policies_in(struct scene *scene, const char *ns) SA_NEVER_NULL;
-
-/* The dialects. They read through the scene's reader. */
-void policy_from_plain(const struct field *root, struct policy *policy);
-/* Returns false if the template's controller generates none. */
-bool policy_from_sandbox_template(struct scene *scene, const struct field *root, struct policy *policy);
-/* Reads a list of plain NetworkPolicy rules. */
-void policy_add_plain_rules(struct policy *policy, enum direction direction, const struct field *list);
-
 const char *direction_name(enum direction direction);
-/* As JSON: the ingress rules that a SandboxTemplate gets unless it has its own. */
-extern const char sandbox_template_default_ingress[];
+
+/* For the dialects: adds a policy that stands where a NetworkPolicy does and selects all pods of its namespace. */
+struct policy *policy_start(struct policy_list *list, const struct field *origin) SA_NEVER_NULL;
+void policy_select(struct policy *policy, const struct filter *filter, const struct field *selector);
+/* Completes the rule. */
+void policy_add_rule(struct policy *policy, enum direction direction, struct rule rule);
+/* Replaces its rules with whatever such a policy could do. `only_allows` is for one like a NetworkPolicy. */
+void policy_give_up(struct policy *policy, enum direction direction, bool only_allows, const char *why);
 
 #endif

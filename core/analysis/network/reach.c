@@ -1,59 +1,23 @@
 #include "analysis/network/reach.h"
 
-#include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 
-static void add_catch_all(struct reach *reach, enum action action, int tier, struct arena *arena)
-{
-    struct rule *rule = ARENA_NEW(arena, struct rule);
-    *rule = (struct rule){
-        .action = action,
-        .name = "no policy isolates it",
-        .any_peer = true,
-        .addresses = {&every_address, 1},
-        .ports = every_port(arena),
-        .named_ports = true,
-    };
-    ARENA_APPEND(arena, reach->steps, (struct step){rule, tier});
-}
-
-/* Adds the tier's rules, and returns the next tier. */
-static int add_tier(struct reach *reach, const struct selection *selections, size_t count, enum direction direction,
-                    int tier, struct arena *arena)
-{
-    int next = INT_MAX;
-    const struct policy *isolator = NULL;
-    for (size_t i = 0; i < count; i++) {
-        const struct policy *policy = selections[i].policy;
-        const struct rule_list *list = &policy->directions[direction];
-        if (policy->tier > tier && policy->tier < next)
-            next = policy->tier;
-        if (policy->tier != tier)
-            continue;
-        if (!isolator && list->isolates && selections[i].certain)
-            isolator = policy;
-        for (size_t r = 0; r < list->rules.count; r++)
-            if (selections[i].certain || list->rules.items[r].action == ACTION_ALLOW)
-                ARENA_APPEND(arena, reach->steps, (struct step){&list->rules.items[r], tier});
-    }
-    if (isolator)
-        add_catch_all(reach, ACTION_DENY, tier, arena);
-    reach->isolator = reach->isolator ? reach->isolator : isolator;
-    return next;
-}
+#include "analysis/network/sequence.h"
 
 static void add_band(struct reach *reach, struct range ports, struct arena *arena)
 {
     struct band band = {.ports = ports};
     struct range_set undecided = {&every_address, 1};
     struct range_set passed = {0};
-    int tier = INT_MIN;
+    struct range_set named = {0};
+    size_t tier = 0;
     for (size_t i = 0; i < reach->steps.count; i++) {
         const struct rule *rule = reach->steps.items[i].rule;
+        enum action action = reach->steps.items[i].action;
         if (reach->steps.items[i].tier != tier) {
             tier = reach->steps.items[i].tier;
             undecided = range_set_union(undecided, passed, arena);
+            named = range_set_union(named, passed, arena);
             passed = (struct range_set){0};
         }
         if (!range_set_contains(rule->ports, ports))
@@ -62,12 +26,14 @@ static void add_band(struct reach *reach, struct range ports, struct arena *aren
         if (!matched.count)
             continue;
         undecided = range_set_subtract(undecided, matched, arena);
-        if (rule->action == ACTION_PASS)
+        if (action == ACTION_PASS)
             passed = range_set_union(passed, matched, arena);
-        if (rule->action == ACTION_ALLOW) {
+        if (action == ACTION_ALLOW) {
             band.open = range_set_union(band.open, matched, arena);
             ARENA_APPEND(arena, band.openings, (struct opening){rule, matched});
         }
+        if (i + 1 == reach->steps.count && range_set_subtract(matched, named, arena).count)
+            reach->lets_unnamed_through = true;
     }
     ARENA_APPEND(arena, reach->bands, band);
 }
@@ -95,12 +61,10 @@ static void add_bands(struct reach *reach, struct arena *arena)
 }
 
 struct reach reach_evaluate(const struct selection *selections, size_t count, enum direction direction,
-                            struct arena *arena)
+                            enum bound bound, struct arena *arena)
 {
     struct reach reach = {0};
-    for (int tier = INT_MIN; tier != INT_MAX;)
-        tier = add_tier(&reach, selections, count, direction, tier, arena);
-    add_catch_all(&reach, ACTION_ALLOW, INT_MAX, arena);
+    sequence_steps(&reach, selections, count, direction, bound, arena);
     add_bands(&reach, arena);
     return reach;
 }
@@ -143,46 +107,53 @@ const struct rule *reach_opens_all(const struct reach *reach, struct range_set a
     return opener(&reach->bands.items[0], addresses.items[0]);
 }
 
-static enum match peer_selects(const struct pod_peer *peer, const struct identity *pod)
+const struct rule *reach_closer(const struct reach *reach, struct range_set addresses, struct arena *arena)
 {
-    if (!pod->ns)
-        return peer->ns || selector_names_a_value(&peer->namespaces) || selector_names_a_value(&peer->pods) ? MATCH_NO
-                                                                                                            : MATCH_YES;
-    if (peer->ns && strcmp(peer->ns, pod->ns) != 0)
-        return MATCH_NO;
-    enum match by_namespace = selector_match(&peer->namespaces, pod->namespace_labels);
-    enum match by_labels = selector_match(&peer->pods, pod->labels);
-    return by_namespace < by_labels ? by_namespace : by_labels;
+    const struct rule *last = NULL;
+    for (size_t i = 0; i < reach->steps.count; i++) {
+        if (reach->steps.items[i].action != ACTION_DENY)
+            continue;
+        last = reach->steps.items[i].rule;
+        if (!range_set_subtract(addresses, last->addresses, arena).count)
+            break;
+    }
+    return last;
 }
 
 static enum match rule_selects(const struct rule *rule, const struct identity *pod)
 {
     struct range address;
-    if (rule->any_peer || (rule->addresses.count && pod->address && address_parse(pod->address, &address) &&
-                           range_set_contains(rule->addresses, address)))
+    if (rule->addresses_hold_pods && pod->address && address_parse(pod->address, &address) &&
+        range_set_contains(rule->addresses, address))
         return MATCH_YES;
     enum match any = MATCH_NO;
-    for (size_t i = 0; i < rule->pod_peers.count; i++) {
-        enum match one = peer_selects(&rule->pod_peers.items[i], pod);
+    for (size_t i = 0; i < rule->pods.count && any != MATCH_YES; i++) {
+        enum match one = filter_match(rule->pods.items[i], pod);
         any = one > any ? one : any;
     }
     return any;
 }
 
-/* `ports` is NULL for a named port. A doubtful allow counts if `least` is MATCH_MAYBE, and a doubtful deny if not. */
+/* `ports` is NULL for a named port, which may be any. With MATCH_MAYBE as `least`, each doubt counts for open. */
 static const struct rule *allowing_rule(const struct reach *reach, const struct identity *pod,
-                                        const struct range *ports, enum match least)
+                                        const struct range *ports, enum match least, size_t start)
 {
-    int passed_tier = INT_MIN;
-    for (size_t i = 0; i < reach->steps.count; i++) {
-        const struct rule *rule = reach->steps.items[i].rule;
-        enum match needed = rule->action == ACTION_ALLOW ? least : least == MATCH_YES ? MATCH_MAYBE : MATCH_YES;
-        if (reach->steps.items[i].tier == passed_tier ||
-            !(ports ? range_set_contains(rule->ports, *ports) : rule->named_ports) || rule_selects(rule, pod) < needed)
+    for (size_t i = start; i < reach->steps.count; i++) {
+        const struct step *step = &reach->steps.items[i];
+        enum match match = (ports ? range_set_contains(step->rule->ports, *ports) : step->rule->named_ports)
+                               ? rule_selects(step->rule, pod)
+                               : MATCH_NO;
+        if (step->action == ACTION_ALLOW && match >= least)
+            return step->rule;
+        if (step->action == ACTION_ALLOW || match == MATCH_NO)
             continue;
-        if (rule->action != ACTION_PASS)
-            return rule->action == ACTION_ALLOW ? rule : NULL;
-        passed_tier = reach->steps.items[i].tier;
+        size_t next_tier = i;
+        while (reach->steps.items[next_tier].tier == step->tier)
+            next_tier++;
+        const struct rule *rule =
+            step->action == ACTION_PASS ? allowing_rule(reach, pod, ports, least, next_tier) : NULL;
+        if (match == MATCH_YES || (least == MATCH_YES) == !rule)
+            return rule;
     }
     return NULL;
 }
@@ -191,7 +162,7 @@ enum match reach_pod(const struct reach *reach, const struct identity *pod, cons
 {
     for (enum match least = MATCH_YES; least > MATCH_NO; least--) {
         for (size_t i = 0; i <= reach->bands.count; i++) {
-            *rule = allowing_rule(reach, pod, i < reach->bands.count ? &reach->bands.items[i].ports : NULL, least);
+            *rule = allowing_rule(reach, pod, i < reach->bands.count ? &reach->bands.items[i].ports : NULL, least, 0);
             if (*rule)
                 return least;
         }

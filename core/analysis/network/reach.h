@@ -4,10 +4,17 @@
 
 #include "analysis/network/policy.h"
 
-/* A policy that selects the pod, or may. One that only may is taken at its worst: it opens, and never closes. */
+/* A policy that selects the pod, or may. */
 struct selection {
     const struct policy *policy;
     bool certain;
+};
+
+/* How doubts are settled. The truth lies between the two. */
+enum bound {
+    MOST_OPEN,
+    LEAST_OPEN,
+    BOUND_COUNT,
 };
 
 struct opening {
@@ -24,21 +31,16 @@ struct band {
 
 struct step {
     const struct rule *rule;
-    int tier;
+    enum action action; /* under this bound */
+    size_t tier;
 };
 
 struct reach {
     const struct policy *isolator; /* NULL when nothing isolates the pod */
+    bool lets_unnamed_through;     /* some traffic is allowed that no rule has matched */
+    bool has_ties;                 /* rules whose order is undefined */
     SA_LIST(struct step) steps;    /* in order; the last is a rule without an origin that allows all */
     SA_LIST(struct band) bands;
-};
-
-/* A pod at the other end. */
-struct identity {
-    const char *ns; /* NULL for a stranger, whom only a peer that names no namespace or label value selects */
-    const struct labels *namespace_labels;
-    const struct labels *labels;
-    const char *address; /* NULL when it has none yet */
 };
 
 /* Something that is open: `rule` is NULL if nothing is. */
@@ -49,7 +51,7 @@ struct passage {
 };
 
 struct reach reach_evaluate(const struct selection *selections, size_t count, enum direction direction,
-                            struct arena *arena);
+                            enum bound bound, struct arena *arena);
 
 /* Finds an open part of `addresses` on any of `ports`, or on any port at all if that is NULL. With `bits` above
  * zero, only a run of more than 2^bits addresses counts. */
@@ -57,6 +59,8 @@ struct passage reach_find(const struct reach *reach, struct range_set addresses,
                           unsigned bits, struct arena *arena);
 /* The rule that opens all of `addresses` on every TCP port, or the first of those that do so together; else NULL. */
 const struct rule *reach_opens_all(const struct reach *reach, struct range_set addresses, struct arena *arena);
+/* The first rule that drops all of `addresses` on some port, else the last that drops anything, else NULL. */
+const struct rule *reach_closer(const struct reach *reach, struct range_set addresses, struct arena *arena);
 /* Whether the pod is reachable on some port, and by which rule. */
 enum match reach_pod(const struct reach *reach, const struct identity *pod, const struct rule **rule);
 

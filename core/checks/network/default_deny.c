@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/network/dialects/dialects.h"
 #include "analysis/network/exposure.h"
 #include "analysis/network/plugin.h"
 #include "checks/checklist.h"
@@ -23,11 +24,11 @@ static bool can_add_policy(const struct pod *pod, enum direction direction, stru
     const struct exposure *exposure = exposure_of(pod, direction);
     if (field_is_true(field_get(pod->spec, "hostNetwork")))
         propose_manual(proposal, "take it off the node's network first, then run this again");
-    else if (enforcement_of(pod->scene)->enforced == MATCH_NO)
-        propose_manual(proposal, "make the network plugin enforce policy first");
+    else if (enforcement_of(pod->scene)->enforced == MATCH_NO || enforcement_of(pod->scene)->ignores_plain)
+        propose_manual(proposal, "make the network plugin enforce NetworkPolicy first");
     else if (exposure->doubt)
         propose_manual(proposal, "%s", exposure->doubt);
-    else if (exposure->reach.isolator)
+    else if (exposure->reaches[MOST_OPEN].isolator)
         propose_manual(proposal,
                        "policies add up, so a new one closes nothing; narrow the rule that the finding names");
     return !proposal->manual;
@@ -48,7 +49,7 @@ static void create_policy(const struct pod *pod, enum direction direction, json_
 
 static bool has_default_template_policy(const struct pod *pod)
 {
-    const struct policy *isolator = exposure_of(pod, EGRESS)->reach.isolator;
+    const struct policy *isolator = exposure_of(pod, EGRESS)->reaches[MOST_OPEN].isolator;
     return isolator && isolator->generated && isolator->origin->object == pod->root->object && !isolator->origin->value;
 }
 

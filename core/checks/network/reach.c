@@ -13,32 +13,46 @@ enum {
     PRIVATE_IPV6_BITS = 128 - 64,
 };
 
-/* The pod's reach, or NULL once the verdict is settled without it. */
-static const struct reach *policed(const struct pod *pod, enum direction direction, struct verdict *verdict)
+/* A question to a pod's reach under one bound. */
+struct inquiry {
+    const struct pod *pod;
+    const struct landmarks *landmarks;
+    const struct reach *reach;
+    struct verdict *verdict;
+    enum direction direction;
+    enum bound bound;
+};
+
+/* A pass must hold however open the doubtful parts are, and a failure however closed. */
+static void judge_reach(const struct pod *pod, enum direction direction, void (*ask)(const struct inquiry *inquiry),
+                        struct verdict *verdict)
 {
     const struct field *host_network = field_get(pod->spec, "hostNetwork");
     const struct enforcement *enforcement = enforcement_of(pod->scene);
-    if (field_is_true(host_network)) {
+    if (field_is_true(host_network))
         verdict_fail(verdict, host_network, "it is on the node's network, where no policy applies");
-        return NULL;
-    }
-    if (enforcement->enforced == MATCH_NO) {
+    else if (enforcement->enforced == MATCH_NO)
         verdict_fail(verdict, enforcement->evidence, "no policy takes effect: %s", enforcement->reason);
-        return NULL;
-    }
+    if (verdict->status == SA_STATUS_FAIL)
+        return;
     const struct exposure *exposure = exposure_of(pod, direction);
-    if (exposure->doubt) {
-        verdict_unknown(verdict, exposure->doubt_evidence ? exposure->doubt_evidence : pod->root, "%s",
-                        exposure->doubt);
-        return NULL;
-    }
-    return &exposure->reach;
+    const struct landmarks *landmarks = landmarks_of(pod->scene);
+    ask(&(struct inquiry){pod, landmarks, &exposure->reaches[MOST_OPEN], verdict, direction, MOST_OPEN});
+    if (!exposure->doubt || verdict->status != SA_STATUS_FAIL)
+        return;
+    *verdict = (struct verdict){.arena = verdict->arena};
+    verdict_unknown(verdict, exposure->doubt_evidence ? exposure->doubt_evidence : pod->root, "%s", exposure->doubt);
+    ask(&(struct inquiry){pod, landmarks, &exposure->reaches[LEAST_OPEN], verdict, direction, LEAST_OPEN});
 }
 
-static void closed(const struct pod *pod, const struct reach *reach, struct verdict *verdict, const char *statement)
+static void closed(const struct inquiry *inquiry, struct range_set addresses, const char *statement)
 {
+    const struct pod *pod = inquiry->pod;
+    const struct rule *rule =
+        inquiry->verdict->status <= SA_STATUS_PASS ? reach_closer(inquiry->reach, addresses, pod->arena) : NULL;
     bool seen = enforcement_of(pod->scene)->enforced == MATCH_YES;
-    verdict_pass(verdict, reach->isolator ? reach->isolator->origin : NULL, "%s%s", statement,
+    verdict_pass(inquiry->verdict, rule ? rule->origin : pod->root, "%s%s%s%s", statement, rule ? ": " : "",
+                 rule ? rule->name : "",
                  seen ? "" : "; this assumes that the network plugin enforces these policies and has none of its own");
 }
 
@@ -47,38 +61,42 @@ static const struct field *origin_of(const struct pod *pod, const struct rule *r
     return rule->origin ? rule->origin : field_labels(pod->template);
 }
 
-static void open_to(const struct pod *pod, struct passage passage, const char *what, struct verdict *verdict)
+/* With `bits` and `ports` as reach_find takes them. */
+static void must_be_closed(const struct inquiry *inquiry, struct range_set addresses, const struct range *ports,
+                           unsigned bits, const char *what)
 {
+    const struct pod *pod = inquiry->pod;
+    struct passage passage = reach_find(inquiry->reach, addresses, ports, bits, pod->arena);
     if (passage.rule && !passage.rule->origin)
-        verdict_fail(verdict, origin_of(pod, passage.rule), "it reaches %s: %s", what, passage.rule->name);
+        verdict_fail(inquiry->verdict, origin_of(pod, passage.rule), "it reaches %s: %s", what, passage.rule->name);
     else if (passage.rule)
-        verdict_fail(verdict, passage.rule->origin, "it reaches %s (%s on %s): %s", what,
+        verdict_fail(inquiry->verdict, passage.rule->origin, "it reaches %s (%s on %s): %s", what,
                      address_describe(passage.addresses, pod->arena), port_describe(passage.ports, pod->arena),
                      passage.rule->name);
 }
 
-static void judge_default_deny(const struct pod *pod, enum direction direction, struct verdict *verdict)
+static void ask_default_deny(const struct inquiry *inquiry)
 {
-    const struct reach *reach = policed(pod, direction, verdict);
-    if (!reach)
-        return;
-    const struct rule *rule = reach_opens_all(reach, (struct range_set){&every_ipv4, 1}, pod->arena);
-    rule = rule ? rule : reach_opens_all(reach, landmarks_of(pod->scene)->ipv6, pod->arena);
-    if (!reach->isolator)
-        verdict_fail(verdict, field_labels(pod->template), "no policy selects it for %s, so all of it is allowed",
-                     direction_name(direction));
+    const struct pod *pod = inquiry->pod;
+    const char *direction = direction_name(inquiry->direction);
+    const struct rule *rule = reach_opens_all(inquiry->reach, (struct range_set){&every_ipv4, 1}, pod->arena);
+    rule = rule ? rule : reach_opens_all(inquiry->reach, inquiry->landmarks->ipv6, pod->arena);
+    if (inquiry->reach->lets_unnamed_through)
+        verdict_fail(inquiry->verdict, field_labels(pod->template),
+                     "no policy isolates it for %s, so what no rule names is allowed", direction);
+    else if (rule && !rule->origin)
+        verdict_fail(inquiry->verdict, field_labels(pod->template),
+                     "its %s is passed on, and no later policy isolates it", direction);
     else if (rule)
-        verdict_fail(verdict, origin_of(pod, rule), "%s allows every %s on every port", rule->name,
-                     direction == EGRESS ? "destination" : "source");
-    else
-        closed(pod, reach, verdict,
-               arena_format(pod->arena, "%s drops the %s that no rule names", reach->isolator->name,
-                            direction_name(direction)));
+        verdict_fail(inquiry->verdict, rule->origin, "%s allows every %s on every port", rule->name,
+                     inquiry->direction == EGRESS ? "destination" : "source");
+    closed(inquiry, (struct range_set){&every_address, 1},
+           arena_format(pod->arena, "%s that no rule names is dropped", direction));
 }
 
 static void judge_egress_default_deny(const struct pod *pod, struct verdict *verdict)
 {
-    judge_default_deny(pod, EGRESS, verdict);
+    judge_reach(pod, EGRESS, ask_default_deny, verdict);
 }
 
 const struct check check_egress_default_deny = {
@@ -97,7 +115,7 @@ const struct check check_egress_default_deny = {
 
 static void judge_ingress_default_deny(const struct pod *pod, struct verdict *verdict)
 {
-    judge_default_deny(pod, INGRESS, verdict);
+    judge_reach(pod, INGRESS, ask_default_deny, verdict);
 }
 
 const struct check check_ingress_default_deny = {
@@ -114,17 +132,18 @@ const struct check check_ingress_default_deny = {
     .fix = fix_ingress,
 };
 
+static void ask_internet(const struct inquiry *inquiry)
+{
+    must_be_closed(inquiry, inquiry->landmarks->public_ipv4, NULL, PUBLIC_IPV4_BITS, "the internet");
+    must_be_closed(inquiry, inquiry->landmarks->public_ipv6, NULL, PUBLIC_IPV6_BITS, "the internet");
+    if (inquiry->verdict->status != SA_STATUS_FAIL)
+        must_be_closed(inquiry, address_of_place(PLACE_ANY_DOMAIN), NULL, 0, "the internet");
+    closed(inquiry, (struct range_set){&every_ipv4, 1}, "no port is open to the internet at large");
+}
+
 static void judge_egress_internet(const struct pod *pod, struct verdict *verdict)
 {
-    const struct reach *reach = policed(pod, EGRESS, verdict);
-    if (!reach)
-        return;
-    const struct landmarks *landmarks = landmarks_of(pod->scene);
-    open_to(pod, reach_find(reach, landmarks->public_ipv4, NULL, PUBLIC_IPV4_BITS, pod->arena), "the internet",
-            verdict);
-    open_to(pod, reach_find(reach, landmarks->public_ipv6, NULL, PUBLIC_IPV6_BITS, pod->arena), "the internet",
-            verdict);
-    closed(pod, reach, verdict, "no port is open to the internet at large");
+    judge_reach(pod, EGRESS, ask_internet, verdict);
 }
 
 const struct check check_egress_internet = {
@@ -133,7 +152,8 @@ const struct check check_egress_internet = {
     .about.severity = SA_SEVERITY_HIGH,
     .about.roles = FOR_ALL_BUT_SPAWNERS,
     .about.failure = "open to the internet",
-    .about.passes_when = "No port, 53 included, is open to a public range wider than /20, or /32 in IPv6.",
+    .about.passes_when = "No port, 53 included, is open to a public range wider than /20, or /32 in IPv6, or to a "
+                         "domain wildcard with fewer than two fixed labels.",
     .about.why = "One open port is enough to send data out and fetch tools in.",
     .about.remedy =
         "Send what it needs through a gateway with an allowlist, and allow only that gateway and cluster DNS.",
@@ -141,29 +161,39 @@ const struct check check_egress_internet = {
     .fix = fix_egress,
 };
 
-static void judge_egress_metadata(const struct pod *pod, struct verdict *verdict)
+static void ask_metadata(const struct inquiry *inquiry)
 {
-    const struct reach *reach = policed(pod, EGRESS, verdict);
-    if (!reach)
-        return;
-    const struct landmarks *landmarks = landmarks_of(pod->scene);
-    for (size_t i = 0; i < landmarks->credential_endpoints.count && verdict->status != SA_STATUS_FAIL; i++) {
-        const struct endpoint *endpoint = &landmarks->credential_endpoints.items[i];
-        struct passage passage = reach_find(reach, endpoint->address, &endpoint->port, 0, pod->arena);
+    const struct pod *pod = inquiry->pod;
+    struct verdict *verdict = inquiry->verdict;
+    const struct endpoint *endpoints = inquiry->landmarks->credential_endpoints.items;
+    for (size_t i = 0; i < inquiry->landmarks->credential_endpoints.count && verdict->status != SA_STATUS_FAIL; i++) {
+        struct passage passage = reach_find(inquiry->reach, endpoints[i].address, &endpoints[i].port, 0, pod->arena);
         if (!passage.rule)
             continue;
         const char *address = address_describe(passage.addresses, pod->arena);
         const char *port = port_describe(passage.ports, pod->arena);
-        if (endpoint->counts == MATCH_YES)
-            verdict_fail(verdict, origin_of(pod, passage.rule), "it reaches %s at %s on %s: %s", endpoint->name,
+        if (endpoints[i].counts == MATCH_YES)
+            verdict_fail(verdict, origin_of(pod, passage.rule), "it reaches %s at %s on %s: %s", endpoints[i].name,
                          address, port, passage.rule->name);
         else if (verdict->status != SA_STATUS_UNKNOWN)
-            verdict_unknown(
-                verdict, origin_of(pod, passage.rule),
-                "%s opens %s on %s, which is %s, and no Node names the cloud provider; add the Nodes to the input",
-                passage.rule->name, address, port, endpoint->name);
+            verdict_unknown(verdict, origin_of(pod, passage.rule),
+                            "%s opens %s on %s, which is %s, and no cloud provider is named; add the Nodes to the "
+                            "input, or name it in the config",
+                            passage.rule->name, address, port, endpoints[i].name);
     }
-    closed(pod, reach, verdict, "no cloud credential endpoint is reachable");
+    const struct rule *wildcard =
+        reach_find(inquiry->reach, address_of_place(PLACE_ANY_DOMAIN), &endpoints[0].port, 0, pod->arena).rule;
+    const struct rule *closer = reach_closer(inquiry->reach, endpoints[0].address, pod->arena);
+    if (wildcard && !wildcard->pods.count && !(closer && closer->goes_first))
+        verdict_unknown(verdict, wildcard->origin,
+                        "%s opens port 80 to names that anybody can register, and point at 169.254.169.254",
+                        wildcard->name);
+    closed(inquiry, endpoints[0].address, "no cloud credential endpoint is reachable");
+}
+
+static void judge_egress_metadata(const struct pod *pod, struct verdict *verdict)
+{
+    judge_reach(pod, EGRESS, ask_metadata, verdict);
 }
 
 const struct check check_egress_metadata = {
@@ -181,27 +211,30 @@ const struct check check_egress_metadata = {
     .fix = fix_egress,
 };
 
-static void judge_api_server(const struct pod *pod, const struct reach *reach, struct verdict *verdict)
+static void ask_api_server(const struct inquiry *inquiry)
 {
     static const unsigned usual_ports[] = {443, 6443, 8443};
-    const struct landmarks *landmarks = landmarks_of(pod->scene);
-    for (size_t i = 0; i < landmarks->api_server.count; i++) {
-        const struct endpoint *endpoint = &landmarks->api_server.items[i];
-        open_to(pod, reach_find(reach, endpoint->address, &endpoint->port, 0, pod->arena), endpoint->name, verdict);
-    }
+    const struct pod *pod = inquiry->pod;
+    const struct landmarks *landmarks = inquiry->landmarks;
+    must_be_closed(inquiry, address_of_place(PLACE_API_SERVER), NULL, 0, "the API server");
+    for (size_t i = 0; i < landmarks->api_server.count; i++)
+        must_be_closed(inquiry, landmarks->api_server.items[i].address, &landmarks->api_server.items[i].port, 0,
+                       "the API server");
     for (size_t i = 0; landmarks->api_server_gap && i < SA_COUNT(usual_ports); i++) {
         struct range port = port_range(PROTOCOL_TCP, usual_ports[i], usual_ports[i]);
-        struct passage passage = reach_find(reach, (struct range_set){&every_address, 1}, &port, 0, pod->arena);
-        if (passage.rule)
-            verdict_unknown(verdict, origin_of(pod, passage.rule),
-                            "%s may open the API server, whose address is not known: %s", passage.rule->name,
+        struct range_set every_ip = range_set_union((struct range_set){&every_ipv4, 1}, landmarks->ipv6, pod->arena);
+        const struct rule *rule = reach_find(inquiry->reach, every_ip, &port, 0, pod->arena).rule;
+        if (rule)
+            verdict_unknown(inquiry->verdict, origin_of(pod, rule),
+                            "%s may open the API server, whose address is not known: %s", rule->name,
                             landmarks->api_server_gap);
     }
 }
 
-static void judge_other_sandboxes(const struct pod *pod, struct verdict *verdict)
+static void ask_other_sandboxes(const struct inquiry *inquiry)
 {
-    struct sandbox_contact contact = exposure_to_sandboxes(pod);
+    const struct pod *pod = inquiry->pod;
+    struct sandbox_contact contact = exposure_to_sandboxes(pod, inquiry->bound);
     if (contact.reachable == MATCH_NO)
         return;
     const struct sa_identity *id = &contact.workload->object->id;
@@ -209,36 +242,38 @@ static void judge_other_sandboxes(const struct pod *pod, struct verdict *verdict
                            ? "its own replicas"
                            : arena_format(pod->arena, "the sandbox %s/%s", id->ns, id->name);
     if (contact.reachable == MATCH_YES)
-        verdict_fail(verdict, origin_of(pod, contact.rule), "it reaches %s: %s", whom, contact.rule->name);
+        verdict_fail(inquiry->verdict, origin_of(pod, contact.rule), "it reaches %s: %s", whom, contact.rule->name);
     else
-        verdict_unknown(verdict, origin_of(pod, contact.rule),
-                        "%s may open %s, by labels that were not seen; add the Namespaces and pods to the input",
-                        contact.rule->name, whom);
+        verdict_unknown(
+            inquiry->verdict, origin_of(pod, contact.rule),
+            "%s may open %s, by labels that were not seen; add the Namespaces, Services and pods to the input",
+            contact.rule->name, whom);
+}
+
+static void ask_cluster(const struct inquiry *inquiry)
+{
+    const struct rule *rule = NULL;
+    if (reach_pod(inquiry->reach, &identity_of_stranger, &rule) != MATCH_NO) {
+        verdict_fail(inquiry->verdict, origin_of(inquiry->pod, rule), "it reaches every pod in the cluster: %s",
+                     rule->name);
+        return;
+    }
+    must_be_closed(inquiry, inquiry->landmarks->private_ipv4, NULL, PRIVATE_IPV4_BITS, "a wide private range");
+    must_be_closed(inquiry, inquiry->landmarks->private_ipv6, NULL, PRIVATE_IPV6_BITS, "a wide private range");
+    bool is_sandbox = inquiry->pod->workload->role == SA_ROLE_SANDBOX;
+    if (is_sandbox) {
+        ask_api_server(inquiry);
+        ask_other_sandboxes(inquiry);
+    }
+    closed(inquiry, (struct range_set){&every_address, 1},
+           is_sandbox
+               ? "it reaches neither the API server nor another sandbox, assuming that all sandboxes are in sight"
+               : "within the cluster it reaches only what rules name");
 }
 
 static void judge_egress_cluster(const struct pod *pod, struct verdict *verdict)
 {
-    const struct reach *reach = policed(pod, EGRESS, verdict);
-    if (!reach)
-        return;
-    const struct landmarks *landmarks = landmarks_of(pod->scene);
-    const struct rule *rule = NULL;
-    if (reach_pod(reach, &(struct identity){0}, &rule) != MATCH_NO) {
-        verdict_fail(verdict, origin_of(pod, rule), "it reaches every pod in the cluster: %s", rule->name);
-        return;
-    }
-    open_to(pod, reach_find(reach, landmarks->private_ipv4, NULL, PRIVATE_IPV4_BITS, pod->arena),
-            "a wide private range", verdict);
-    open_to(pod, reach_find(reach, landmarks->private_ipv6, NULL, PRIVATE_IPV6_BITS, pod->arena),
-            "a wide private range", verdict);
-    if (pod->workload->role != SA_ROLE_SANDBOX) {
-        closed(pod, reach, verdict, "within the cluster it reaches only what rules name");
-        return;
-    }
-    judge_api_server(pod, reach, verdict);
-    judge_other_sandboxes(pod, verdict);
-    closed(pod, reach, verdict,
-           "it reaches neither the API server nor another sandbox, assuming that all sandboxes are in sight");
+    judge_reach(pod, EGRESS, ask_cluster, verdict);
 }
 
 const struct check check_egress_cluster = {
@@ -256,20 +291,18 @@ const struct check check_egress_cluster = {
     .fix = fix_egress,
 };
 
+static void ask_none(const struct inquiry *inquiry)
+{
+    struct range_set everything = {&every_address, 1};
+    const struct rule *rule = reach_find(inquiry->reach, everything, NULL, 0, inquiry->pod->arena).rule;
+    if (rule || reach_pod(inquiry->reach, &identity_of_anybody, &rule) != MATCH_NO)
+        verdict_fail(inquiry->verdict, origin_of(inquiry->pod, rule), "it is not sealed: %s", rule->name);
+    closed(inquiry, everything, "nothing is reachable");
+}
+
 static void judge_egress_none(const struct pod *pod, struct verdict *verdict)
 {
-    const struct reach *reach = policed(pod, EGRESS, verdict);
-    if (!reach)
-        return;
-    struct passage passage = reach_find(reach, (struct range_set){&every_address, 1}, NULL, 0, pod->arena);
-    if (passage.rule)
-        verdict_fail(verdict, origin_of(pod, passage.rule), "it is not sealed: %s", passage.rule->name);
-    for (size_t i = 0; i < reach->steps.count; i++) {
-        const struct rule *rule = reach->steps.items[i].rule;
-        if (rule->origin && rule->action == ACTION_ALLOW && (rule->pod_peers.count || rule->named_ports))
-            verdict_fail(verdict, rule->origin, "it is not sealed: %s", rule->name);
-    }
-    closed(pod, reach, verdict, "nothing is reachable");
+    judge_reach(pod, EGRESS, ask_none, verdict);
 }
 
 const struct check check_egress_none = {

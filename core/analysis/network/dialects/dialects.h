@@ -1,0 +1,24 @@
+/* Each of these translates one object into policies, which it adds to the list. They read through the scene's reader.
+ */
+#ifndef ANALYSIS_NETWORK_DIALECTS_DIALECTS_H
+#define ANALYSIS_NETWORK_DIALECTS_DIALECTS_H
+
+#include "analysis/network/policy.h"
+
+void translate_plain(struct scene *scene, const struct field *root, struct policy_list *list);
+void translate_sandbox_template(struct scene *scene, const struct field *root, struct policy_list *list);
+void translate_cilium(struct scene *scene, const struct field *root, struct policy_list *list);
+void translate_calico(struct scene *scene, const struct field *root, struct policy_list *list);
+void translate_admin(struct scene *scene, const struct field *root, struct policy_list *list);
+/* For a kind that cannot be evaluated. */
+void translate_foreign(struct scene *scene, const struct field *root, struct policy_list *list);
+
+/* Isolates, and reads a list of plain NetworkPolicy rules. */
+void policy_add_plain_rules(struct policy *policy, enum direction direction, const struct field *list);
+/* Reads Calico's expression over the labels of `source`. A bad one is a misread. */
+const struct filter *calico_selector_read(const struct field *field, enum label_source source) SA_NEVER_NULL;
+
+/* As JSON: the ingress rules that a SandboxTemplate gets unless it has its own. */
+extern const char sandbox_template_default_ingress[];
+
+#endif

@@ -1,0 +1,31 @@
+/* What a policy can tell about a pod, at either end. */
+#ifndef ANALYSIS_NETWORK_IDENTITY_H
+#define ANALYSIS_NETWORK_IDENTITY_H
+
+#include "analysis/pod.h"
+
+/* Holds the name of a namespace, as Kubernetes has it, and here of a ServiceAccount too. */
+#define NAME_LABEL "kubernetes.io/metadata.name"
+
+enum label_source {
+    LABELS_OF_POD,
+    LABELS_OF_NAMESPACE,
+    LABELS_OF_ACCOUNT,
+    LABEL_SOURCE_COUNT,
+};
+
+struct identity {
+    const struct labels *labels[LABEL_SOURCE_COUNT];
+    const char *address; /* NULL when it has none yet */
+    bool is_stranger;    /* it may have any key, but has no value that a policy names */
+};
+
+/* Stand for every pod of the cluster, and for some pod. */
+extern const struct identity identity_of_stranger;
+extern const struct identity identity_of_anybody;
+
+/* It borrows the pod's own labels; the rest lasts as long as the scene. */
+struct identity identity_of(const struct pod *pod);
+const struct labels *identity_namespace_labels(struct scene *scene, const char *ns) SA_NEVER_NULL;
+
+#endif

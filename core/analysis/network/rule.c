@@ -1,0 +1,123 @@
+#include "analysis/network/rule.h"
+
+#include <string.h>
+
+struct rule rule_start(enum action action, const struct field *origin, const char *policy_name)
+{
+    const struct field *list = origin->parent;
+    const char *name = arena_format(origin->reader->arena, "%s, %.*s[%zu]", policy_name, (int)list->position, list->key,
+                                    origin->position);
+    return (struct rule){.action = action, .origin = origin, .name = name};
+}
+
+void rule_add_addresses(struct rule *rule, struct range_set addresses, struct arena *arena)
+{
+    rule->addresses = range_set_union(rule->addresses, addresses, arena);
+}
+
+void rule_add_everything(struct rule *rule, struct arena *arena)
+{
+    rule->addresses = (struct range_set){&every_address, 1};
+    ARENA_APPEND(arena, rule->pods, filter_create(FILTER_ALL, arena));
+}
+
+void rule_add_every_port(struct rule *rule, struct arena *arena)
+{
+    rule->ports = every_port(arena);
+    rule->named_ports = true;
+}
+
+void rule_add_port_range(struct rule *rule, enum protocol protocol, int64_t first, int64_t last,
+                         const struct field *origin)
+{
+    if (first < 1 || last < first || last > LAST_PORT) {
+        field_misread(origin, "ports from 1 to 65535, in order");
+        return;
+    }
+    struct arena *arena = origin->reader->arena;
+    struct range range = port_range(protocol, (unsigned)first, (unsigned)last);
+    rule->ports = range_set_union(rule->ports, range_set_of(&range, 1, arena), arena);
+}
+
+void rule_add_ports(struct rule *rule, enum protocol protocol, const struct field *first, const struct field *last)
+{
+    int64_t low = 1;
+    int64_t high = LAST_PORT;
+    if (field_integer(first, &low) && !field_integer(last, &high))
+        high = low;
+    rule_add_port_range(rule, protocol, low, high, first->parent);
+}
+
+void rule_add_domain(struct rule *rule, const struct field *domain)
+{
+    static const char *const metadata_names[] = {
+        "metadata.google.internal", "metadata.google.internal.",  "metadata.goog",
+        "*.google.internal",        "instance-data.ec2.internal", NULL};
+    struct arena *arena = domain->reader->arena;
+    const char *name = field_text(domain);
+    const char *star = strrchr(name, '*');
+    size_t fixed_labels = 0;
+    for (const char *dot = star ? strchr(star, '.') : NULL; dot && dot[1]; dot = strchr(dot + 1, '.'))
+        fixed_labels++;
+    rule_add_addresses(rule, address_of_place(star && fixed_labels < 2 ? PLACE_ANY_DOMAIN : PLACE_NAMED_HOSTS), arena);
+    if (sa_text_among(name, metadata_names))
+        rule_add_addresses(rule, BLOCKS(arena, "169.254.169.254"), arena);
+}
+
+void rule_add_service(struct rule *rule, struct scene *scene, const char *ns, const char *name)
+{
+    struct arena *arena = &scene->arena;
+    bool is_api = strcmp(ns, "default") == 0 && strcmp(name, "kubernetes") == 0;
+    const struct sa_object *service = cluster_find(scene->cluster, KIND_SERVICE, ns, name);
+    struct selector selector = {0};
+    if (service)
+        selector_add_map(&selector, field_get(field_root(&scene->reader, service), "spec.selector"));
+    if (is_api || (service && !selector.requirements.count)) {
+        rule_add_addresses(rule, address_of_place(is_api ? PLACE_API_SERVER : PLACE_NAMED_HOSTS), arena);
+        return;
+    }
+    struct filter *pods = filter_add_selector(filter_create(FILTER_ALL, arena), LABELS_OF_POD, selector, arena);
+    filter_add(pods, filter_named(LABELS_OF_NAMESPACE, ns, arena), arena);
+    if (!service)
+        filter_add(pods, filter_create(FILTER_UNKNOWN, arena), arena);
+    ARENA_APPEND(arena, rule->pods, pods);
+}
+
+void rule_doubt(struct rule *rule, const struct field *field, const char *why)
+{
+    struct arena *arena = field->reader->arena;
+    if (!rule->doubt)
+        rule->doubt = arena_format(arena, "%s cannot be evaluated: %s %s", rule->name, field_path(field, arena), why);
+}
+
+void rule_expect_keys(struct rule *rule, const struct field *map, const char *const *known)
+{
+    FIELD_EACH_MEMBER (member, map) {
+        if (!member->value || sa_text_among(member->key, known))
+            continue;
+        rule_doubt(rule, member, "is not understood");
+        rule_add_everything(rule, map->reader->arena);
+        rule_add_every_port(rule, map->reader->arena);
+    }
+}
+
+struct range_set rule_read_block(const struct field *field)
+{
+    struct range range;
+    if (address_parse(field_text(field), &range))
+        return address_block(range, field->reader->arena);
+    field_misread(field, "an address block such as 10.0.0.0/8");
+    return (struct range_set){0};
+}
+
+struct range_set rule_read_blocks(const struct field *list)
+{
+    struct arena *arena = list->reader->arena;
+    SA_LIST(struct range) ranges = {0};
+    FIELD_EACH (item, list) {
+        struct range_set block = rule_read_block(item);
+        for (size_t i = 0; i < block.count; i++)
+            ARENA_APPEND(arena, ranges, block.items[i]);
+    }
+    return range_set_of(ranges.items, ranges.count, arena);
+}
