@@ -75,6 +75,8 @@ void draft_add_remarks(struct draft *draft, const struct scene *scene)
         note_live_gaps(draft);
     if (draft->audit.workload_count)
         add_note(draft, "RBAC and admission are not checked, and are no part of the score");
+    else if (!coverage_has(cluster, KIND_POD, NULL) && cluster->input == SA_INPUT_LIVE)
+        add_note(draft, "no agent workload was found, but pods could not be read everywhere");
     else
         add_note(draft, "no agent workload was found; label one with sandaudit/role, or use --assume sandbox");
 

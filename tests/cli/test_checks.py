@@ -34,6 +34,10 @@ def priority(operator, *values):
         {"scopeName": "PriorityClass", "operator": operator, "values": list(values)}]})
 
 
+def daemon(name, ns):
+    return resource("apps/v1", "DaemonSet", name, ns, spec={"template": {"spec": pod_spec()}})
+
+
 def token(**fields):
     return {"projected": {"sources": [{"serviceAccountToken": {"path": "token", **fields}}]}}
 
@@ -78,6 +82,9 @@ EDGES = [
     ("egress-none", "fail", [pod(), egress({"ports": [{"port": "dns"}]})], STRICT),
     ("egress-internet", "unknown", [pod(), egress(), resource("example.com/v1", "SomeNetworkPolicy", "x", spec={})]),
     ("egress-internet", "fail", [pod(), network_policy(ns="elsewhere", policyTypes=["Egress"])]),
+    ("policy-enforcement", "pass", [pod(), daemon("calico-node", "calico-system")]),
+    ("policy-enforcement", "unknown", [pod(), daemon("calico-node", NS)]),
+    ("policy-enforcement", "fail", [pod(), daemon("calico-node", NS), daemon("kube-flannel-ds", "kube-flannel")]),
     ("emptydir-limit", "fail", [mounting({"emptyDir": {"sizeLimit": "0"}})]),
     ("memory-limit", "unknown", [deployment()], DUMP),
     ("limit-ceiling", "unknown", [deployment()], DUMP),

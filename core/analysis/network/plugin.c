@@ -117,6 +117,16 @@ static const struct plugin {
     {"kube-network-policies", NULL},
 };
 
+/* Anybody can give a DaemonSet a plugin's name in a namespace of their own. */
+static bool is_plugin_namespace(const char *ns)
+{
+    static const char *const namespaces[] = {
+        "kube-system", "calico-system", "cilium",         "cilium-system",
+        "kube-cilium", "kube-flannel",  "ovn-kubernetes", "openshift-ovn-kubernetes",
+        NULL};
+    return sa_text_among(ns, namespaces);
+}
+
 /* One plugin that enforces is enough, beside any that do not. */
 static void weigh(struct enforcement *best, struct enforcement one)
 {
@@ -128,7 +138,7 @@ static void weigh_workload(struct scene *scene, const struct workload *workload,
 {
     const struct sa_object *object = workload->object;
     bool orphan = object->kind->id == KIND_POD && object->owner.name && sa_text_equal(object->owner.kind, "DaemonSet");
-    if (object->kind->id != KIND_DAEMON_SET && !orphan)
+    if ((object->kind->id != KIND_DAEMON_SET && !orphan) || !is_plugin_namespace(object->id.ns))
         return;
     const char *name = orphan ? object->owner.name : object->id.name;
     for (size_t i = 0; i < SA_COUNT(plugins); i++) {
