@@ -23,10 +23,14 @@
     X(user_namespace)                                                                                                  \
     X(image_digest)                                                                                                    \
     X(service_account_token)                                                                                           \
+    X(cluster_takeover)                                                                                                \
+    X(rbac)                                                                                                            \
+    X(spawner_rbac)                                                                                                    \
     X(secret_mounts)                                                                                                   \
     X(literal_credentials)                                                                                             \
     X(cloud_identity)                                                                                                  \
     X(service_links)                                                                                                   \
+    X(namespace_dedicated)                                                                                             \
     X(namespace_secrets)                                                                                               \
     X(egress_default_deny)                                                                                             \
     X(ingress_default_deny)                                                                                            \
