@@ -2,7 +2,10 @@
 #include <string.h>
 
 #include "analysis/account.h"
+#include "analysis/rbac/rights.h"
 #include "checks/checklist.h"
+
+#define TOKEN_FOLDER "/var/run/secrets/kubernetes.io/serviceaccount"
 
 static void judge_token(const struct pod *pod, struct verdict *verdict)
 {
@@ -16,25 +19,50 @@ static void judge_token(const struct pod *pod, struct verdict *verdict)
         verdict_unknown(verdict, token.evidence, "its ServiceAccount decides whether it gets a token: %s",
                         token.reason);
     else
-        verdict_fail(verdict, token.evidence, "it holds the API token of ServiceAccount %s: %s", account.name,
+        verdict_fail(verdict, token.evidence, "it holds the API token of %s%s: %s",
+                     token.account ? "ServiceAccount " : "some account", token.account ? token.account : "",
                      token.reason);
+}
+
+static enum match has_granted_token(const struct pod *pod)
+{
+    enum match any = MATCH_NO;
+    struct tokens tokens = tokens_of(pod);
+    for (size_t i = 0; i < tokens.list.count; i++) {
+        const char *account = tokens.list.items[i].account;
+        enum match one = account ? rights_exceed_stock(rights_of_account(pod->scene, pod->ns, account)) : MATCH_MAYBE;
+        any = one > any ? one : any;
+    }
+    return any;
+}
+
+static void remove_token_variables(const struct pod *pod, const struct field *variables, struct proposal *proposal)
+{
+    FIELD_EACH (variable, variables)
+        if (token_in_variable(pod, variable))
+            propose_remove(proposal, variable);
 }
 
 static void fix_token(const struct pod *pod, struct proposal *proposal)
 {
-    /* An account is seldom named, or a token projected by hand, without something to use it for. */
-    bool in_use = strcmp(account_of(pod).name, "default") != 0;
-    FIELD_EACH (volume, pod->volumes)
-        in_use |= token_in_volume(pod, volume) && !sa_text_starts_with(volume_name(volume), "kube-api-access-");
-    propose(proposal, in_use ? SA_FIX_AGGRESSIVE : SA_FIX_TEST_FIRST, "mount no API token",
-            "Kubernetes clients, and logins to Vault and the like, fail for want of "
-            "/var/run/secrets/kubernetes.io/serviceaccount");
+    static const char *const risks[] = {
+        [MATCH_NO] = "its account has no grants, but logins to Vault and the like fail for want of " TOKEN_FOLDER,
+        [MATCH_MAYBE] = "its grants are not known; any Kubernetes client in it fails for want of " TOKEN_FOLDER,
+        [MATCH_YES] = "its account has grants, and the client that uses them fails for want of " TOKEN_FOLDER,
+    };
+    enum match granted = has_granted_token(pod);
+    propose(proposal, granted == MATCH_NO ? SA_FIX_TEST_FIRST : SA_FIX_AGGRESSIVE, "mount no API token",
+            risks[granted]);
     const struct field *automount = field_get(pod->spec, "automountServiceAccountToken");
     if (!field_is_false(automount))
         propose_set(proposal, automount, "false");
     FIELD_EACH (volume, pod->volumes)
         if (token_in_volume(pod, volume))
             propose_remove_volume(proposal, pod, volume);
+    EACH_PATCHABLE_CONTAINER (container, pod) {
+        remove_token_variables(pod, field_get(container->field, "env"), proposal);
+        remove_token_variables(pod, field_get(container->field, "envFrom"), proposal);
+    }
 }
 
 const struct check check_service_account_token = {
@@ -43,8 +71,9 @@ const struct check check_service_account_token = {
     .about.severity = SA_SEVERITY_HIGH,
     .about.roles = FOR_ALL_BUT_SPAWNERS,
     .about.failure = "holds an API token",
-    .about.passes_when = "No API token reaches a container, by automount or by a volume. An agent or tool server may "
-                         "instead have a ServiceAccount other than default.",
+    .about.passes_when =
+        "No API token reaches a container, by automount, a volume or a token Secret. An agent or tool server "
+        "may instead have a ServiceAccount other than default.",
     .about.why = "The token is a file that any code can read and send away, and it works for whatever the account is "
                  "ever granted.",
     .about.remedy = "Set automountServiceAccountToken: false on the pod, and remove projected API tokens.",

@@ -1,1 +1,7 @@
-core_sources += files()
+core_sources += files(
+  'chain.c',
+  'delegation.c',
+  'grants.c',
+  'namespace.c',
+  'spawner.c',
+)

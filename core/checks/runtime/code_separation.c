@@ -1,30 +1,42 @@
-#include "analysis/account.h"
 #include "analysis/local_execution.h"
 #include "checks/checklist.h"
+#include "checks/rbac/delegation.h"
 
-static enum sa_status confinement_of(const struct pod *pod)
+/* The first of the worst among the checks that make an agent as good as a sandbox. */
+static const struct check *weakest_confinement(const struct pod *pod, enum sa_status *worst)
 {
-    static const struct check *const needed[] = {&check_runtime_class, &check_privileged, &check_run_as_non_root,
-                                                 &check_privilege_escalation, &check_capabilities};
-    /* What a token may do is not known without RBAC. */
-    enum sa_status worst = token_of(pod).reaches == MATCH_NO ? SA_STATUS_PASS : SA_STATUS_UNKNOWN;
-    for (size_t i = 0; i < SA_COUNT(needed); i++) {
+    static const struct check *const needed[] = {&check_runtime_class,   &check_privileged,
+                                                 &check_run_as_non_root, &check_privilege_escalation,
+                                                 &check_capabilities,    &check_rbac};
+    const struct check *weakest = needed[0];
+    *worst = SA_STATUS_PASS;
+    for (size_t i = 0; i < SA_COUNT(needed) && *worst != SA_STATUS_FAIL; i++) {
         enum sa_status status = check_status(needed[i], pod);
-        worst = status > worst ? status : worst;
+        if (status > *worst) {
+            *worst = status;
+            weakest = needed[i];
+        }
     }
-    return worst;
+    return weakest;
 }
 
 static void judge_code_separation(const struct pod *pod, struct verdict *verdict)
 {
-    enum sa_status confinement = confinement_of(pod);
+    enum sa_status confinement = SA_STATUS_ABSENT;
+    const struct check *weakest = weakest_confinement(pod, &confinement);
     const struct field *class_name = field_get(pod->spec, "runtimeClassName");
+    if (confinement == SA_STATUS_PASS) {
+        verdict_pass(verdict, class_name, "it is confined as a sandbox would be");
+        return;
+    }
+    /* A sandbox that it can use does not undo the code that it is seen to run itself. */
     struct local_execution local = local_execution_of(pod);
-    if (confinement == SA_STATUS_PASS)
-        verdict_pass(verdict, class_name, "it is confined as a sandbox would be, and holds no API token");
-    else if (confinement == SA_STATUS_UNKNOWN)
-        verdict_unknown(verdict, class_name,
-                        "it may be confined well enough, but its runtime or what its API token may do is not known");
+    if (!local.evidence)
+        delegation_say(pod, verdict);
+    if (verdict->status == SA_STATUS_PASS)
+        return;
+    if (confinement == SA_STATUS_UNKNOWN)
+        verdict_unknown(verdict, class_name, "it may be confined well enough, but %s is unknown", weakest->about.id);
     else if (local.evidence)
         verdict_fail(verdict, local.evidence, "it runs code beside its keys: %s", local.reason);
     else
@@ -39,8 +51,9 @@ const struct check check_code_separation = {
     .about.roles = FOR_AGENTS,
     .about.failure = "runs code beside its keys",
     .about.passes_when = "The agent is confined as a sandbox: it passes runtime-class, privileged, run-as-non-root, "
-                         "privilege-escalation and capabilities, and holds no API token. It fails where it evidently "
-                         "runs code itself, and is otherwise unknown.",
+                         "privilege-escalation, capabilities and rbac. Or it is seen to create or call a separate "
+                         "sandbox, and not to run code itself. It fails where it evidently does, and is otherwise "
+                         "unknown.",
     .about.why = "An agent holds the model's key and its tools' credentials. Code that runs in the same pod can read "
                  "them all.",
     .about.remedy = "Hand the code to a separate sandbox pod that holds no keys.",

@@ -1,0 +1,36 @@
+/* What a ServiceAccount may do. */
+#ifndef ANALYSIS_RBAC_RIGHTS_H
+#define ANALYSIS_RBAC_RIGHTS_H
+
+#include "analysis/rbac/binding.h"
+
+enum {
+    RIGHTS_HOLDINGS = 4
+};
+
+/* Why there may be grants of one extent that do not show. */
+struct rights_gap {
+    const char *reason; /* NULL when all show */
+    const struct field *evidence;
+};
+
+struct rights {
+    /* The first is what was granted by name. Accounts share the others, so a wide group is worked out once. */
+    const struct holding *holdings[RIGHTS_HOLDINGS];
+    struct rights_gap gaps[EXTENT_COUNT];
+};
+
+const struct rights *rights_of_account(struct scene *scene, const char *ns, const char *name) SA_NEVER_NULL;
+/* Of all the accounts in a namespace together. */
+const struct rights *rights_of_residents(struct scene *scene, const char *ns) SA_NEVER_NULL;
+
+/* The first grant of this extent that confers the power, or NULL. */
+const struct grant *rights_find(const struct rights *rights, enum power power, enum extent extent);
+/* Whether a RoleBinding in the namespace confers the power. */
+bool rights_hold_in(const struct rights *rights, enum power power, const char *ns);
+/* Whether it has any grant that an account of a stock cluster lacks. */
+enum match rights_exceed_stock(const struct rights *rights);
+/* What the API server's RBAC authoriser would answer. */
+enum match rights_allow(const struct rights *rights, const struct request *request);
+
+#endif
