@@ -80,6 +80,11 @@ static const struct way ways[] = {
     {CREATING(POWER_START_SANDBOXES, "extensions.agents.x-k8s.io", "sandboxclaims", "sandboxwarmpools")},
     {CREATING(POWER_START_SANDBOXES, "agents.kruise.io", "sandboxes", "sandboxclaims")},
     {CREATING(POWER_START_SANDBOXES, "sandbox.opensandbox.io", "batchsandboxes")},
+
+    {WAY(POWER_CREATE_BY_NAME, "", WORDS("create"), "pods"), .naming = NAMES_NEEDED},
+    {WAY(POWER_CREATE_BY_NAME, "batch", WORDS("create"), "jobs"), .naming = NAMES_NEEDED},
+    {WAY(POWER_PATCH, "", WORDS("patch"), "pods")},
+    {WAY(POWER_PATCH, "batch", WORDS("patch"), "jobs")},
 };
 
 static bool names_count(const struct rules *all, const struct rule *rule, enum naming naming, struct request request)
@@ -179,6 +184,8 @@ const char *power_phrase(enum power power)
         [POWER_START_SANDBOXES] = "create sandboxes",
         [POWER_WILDCARD] = "use a wildcard verb or resource",
         [POWER_BEYOND_STOCK] = "do more than a stock account",
+        [POWER_CREATE_BY_NAME] = "create named pods or Jobs",
+        [POWER_PATCH] = "patch pods or Jobs",
     };
     return phrases[power];
 }

@@ -33,11 +33,15 @@ enum power {
     POWER_START_SANDBOXES,
     POWER_WILDCARD,
     POWER_BEYOND_STOCK,
+    /* The two halves of creating a pod or Job by a server-side apply, which different roles may confer. */
+    POWER_CREATE_BY_NAME,
+    POWER_PATCH,
     POWER_COUNT,
 };
 
 #define POWER_BIT(power) (1U << (unsigned)(power))
-#define POWERS_ALL (POWER_BIT(POWER_COUNT) - 1)
+/* Any grant that is not a stock one confers at least one of these. */
+#define POWERS_ALL (POWER_BIT(POWER_BEYOND_STOCK + 1) - 1)
 /* The ways to make a pod of one's own design. */
 #define POWERS_MAKING_PODS (POWER_BIT(POWER_CREATE_WORKLOADS) | POWER_BIT(POWER_REWRITE_WORKLOADS))
 /* Those that lead to more rights than were granted. */

@@ -5,6 +5,25 @@
 
 #include "cluster/coverage.h"
 
+static struct rights_gap find_split_apply(struct scene *scene, const struct rights *rights, enum extent extent)
+{
+    /* Within a namespace, either half may come from a ClusterRoleBinding. */
+    for (enum extent patching = 0; patching <= extent; patching++) {
+        const struct grant *patch = rights_find(rights, POWER_PATCH, patching);
+        for (enum extent creating = 0; patch && creating <= extent; creating++) {
+            const struct grant *create = rights_find(rights, POWER_CREATE_BY_NAME, creating);
+            if (create && !create->role->conferred[POWER_CREATE_WORKLOADS])
+                return (struct rights_gap){
+                    arena_format(&scene->arena,
+                                 "%s may add up with %s to creating a workload by a server-side apply; "
+                                 "drop the create that is limited by resourceNames",
+                                 grant_binding(create, &scene->arena), grant_binding(patch, &scene->arena)),
+                    create->subject};
+        }
+    }
+    return (struct rights_gap){0};
+}
+
 static struct rights_gap find_gap(struct scene *scene, const struct rights *rights, enum extent extent)
 {
     /* A RoleBinding in any namespace can name an account of any other. */
@@ -35,8 +54,10 @@ static struct rights *gather(struct scene *scene, enum audience audience, const 
     rights->holdings[1] = holding_of(scene, AUDIENCE_NAMESPACE, ns, "");
     rights->holdings[2] = holding_of(scene, AUDIENCE_EVERYONE, "", "");
     rights->holdings[3] = holding_of(scene, AUDIENCE_UNPLACED, "", name);
-    for (enum extent extent = 0; extent < EXTENT_COUNT; extent++)
+    for (enum extent extent = 0; extent < EXTENT_COUNT; extent++) {
         rights->gaps[extent] = find_gap(scene, rights, extent);
+        rights->joint_powers[extent] = find_split_apply(scene, rights, extent);
+    }
     if (may_be_a_controller(scene->cluster, ns, name))
         rights->gaps[EXTENT_CLUSTER] = (struct rights_gap){
             .reason = "Kubernetes binds accounts in kube-system that manifests do not show; audit the live cluster"};

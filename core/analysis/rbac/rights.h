@@ -18,6 +18,7 @@ struct rights {
     /* The first is what was granted by name. Accounts share the others, so a wide group is worked out once. */
     const struct holding *holdings[RIGHTS_HOLDINGS];
     struct rights_gap gaps[EXTENT_COUNT];
+    struct rights_gap joint_powers[EXTENT_COUNT]; /* why grants that show may together confer more than each does */
 };
 
 const struct rights *rights_of_account(struct scene *scene, const char *ns, const char *name) SA_NEVER_NULL;

@@ -42,7 +42,7 @@ static void add_rule(const struct grant *grant, const struct rule *rule, struct 
     if (rule->field && strcmp(rule->field->object->id.name, grant->role_name) != 0)
         sa_buffer_printf(out, "aggregated ClusterRole %s > ", rule->field->object->id.name);
     if (rule->field)
-        field_add_path(rule->field, out);
+        sa_buffer_printf(out, "rules[%zu]", rule->field->position);
     else
         sa_buffer_add(out, "built-in rule");
     sa_buffer_add(out, " (");
@@ -92,7 +92,7 @@ static const char *take_powers(const struct grant *grant, enum power gravest, un
         if (!(*powers & POWER_BIT(power)) || !grant->role->conferred[power])
             continue;
         *powers &= ~POWER_BIT(power);
-        if (power != gravest && gravest != POWER_EVERYTHING && power != POWER_BEYOND_STOCK)
+        if (power != gravest && gravest != POWER_EVERYTHING && power < POWER_BEYOND_STOCK)
             sa_buffer_printf(&others, "%s%s", others.length ? ", " : ", and by that role also ", power_phrase(power));
     }
     return arena_take(arena, &others);
@@ -112,8 +112,10 @@ void chain_doubt(struct verdict *verdict, const struct bearer *bearer, enum exte
 {
     const struct rights_gap *gap = &bearer->rights->gaps[extent];
     if (!gap->reason)
+        gap = &bearer->rights->joint_powers[extent];
+    if (!gap->reason)
         return;
-    verdict_unknown(verdict, bearer->token ? bearer->token->evidence : NULL, "%s may have grants that do not show: %s",
+    verdict_unknown(verdict, bearer->token ? bearer->token->evidence : NULL, "%s may have more rights than show: %s",
                     bearer->who, gap->reason);
     verdict_cite(verdict, gap->evidence);
 }

@@ -1,0 +1,47 @@
+/* Answers a JSON list of access questions on standard input, with a line of yes, no or maybe for each. It reads the
+ * files that are named, or else the cluster in KUBECONFIG. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "analysis/rbac/rights.h"
+#include "sandaudit/source.h"
+
+static const char *text_at(const json_t *question, const char *key)
+{
+    return json_string_value(json_object_get(question, key));
+}
+
+static const char *answer(struct scene *scene, const json_t *question)
+{
+    static const char *const words[] = {[MATCH_NO] = "no", [MATCH_MAYBE] = "maybe", [MATCH_YES] = "yes"};
+    struct request request = {
+        .verb = text_at(question, "verb"),
+        .group = text_at(question, "group"),
+        .resource = text_at(question, "resource"),
+        .name = text_at(question, "name"),
+        .ns = text_at(question, "namespace"),
+        .url = text_at(question, "url"),
+    };
+    const struct rights *rights = rights_of_account(scene, text_at(question, "home"), text_at(question, "account"));
+    return words[rights_allow(rights, &request)];
+}
+
+int main(int argc, char **argv)
+{
+    sa_init();
+    struct sa_source source = {.paths = (const char *const *)argv + 1, .path_count = (size_t)argc - 1};
+    struct sa_error error;
+    struct sa_cluster *cluster = sa_source_load(&source, NULL, &error);
+    if (!cluster) {
+        fprintf(stderr, "%s\n", error.message);
+        return EXIT_FAILURE;
+    }
+    struct scene *scene = scene_create(cluster, SA_PROFILE_STANDARD);
+    json_t *questions = json_loadf(stdin, 0, NULL);
+    for (size_t i = 0; i < json_array_size(questions); i++)
+        puts(answer(scene, json_array_get(questions, i)));
+    json_decref(questions);
+    scene_destroy(scene);
+    sa_cluster_destroy(cluster);
+    return EXIT_SUCCESS;
+}
