@@ -171,3 +171,15 @@ const struct holding *holding_of(struct scene *scene, enum audience audience, co
         sort_out(scene, holding);
     return holding ? holding : &nothing;
 }
+
+static int compare_namespace(const void *ns, const void *place)
+{
+    return strcmp(ns, (*(struct grant *const *)place)->ns);
+}
+
+bool holding_confers_in(const struct holding *holding, enum power power, const char *ns)
+{
+    const struct grants *grants = &holding->conferring[EXTENT_NAMESPACE][power];
+    return grants->list.count &&
+           bsearch(ns, grants->list.items, grants->list.count, sizeof(struct grant *), compare_namespace);
+}

@@ -94,22 +94,6 @@ const struct grant *rights_find(const struct rights *rights, enum power power, e
     return NULL;
 }
 
-static int compare_namespace(const void *ns, const void *place)
-{
-    return strcmp(ns, (*(struct grant *const *)place)->ns);
-}
-
-bool rights_hold_in(const struct rights *rights, enum power power, const char *ns)
-{
-    for (size_t i = 0; i < RIGHTS_HOLDINGS; i++) {
-        const struct grants *grants = &rights->holdings[i]->conferring[EXTENT_NAMESPACE][power];
-        if (grants->list.count &&
-            bsearch(ns, grants->list.items, grants->list.count, sizeof(struct grant *), compare_namespace))
-            return true;
-    }
-    return false;
-}
-
 enum match rights_exceed_stock(const struct rights *rights)
 {
     if (rights_find(rights, POWER_BEYOND_STOCK, EXTENT_CLUSTER) ||

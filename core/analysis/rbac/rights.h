@@ -27,8 +27,6 @@ const struct rights *rights_of_residents(struct scene *scene, const char *ns) SA
 
 /* The first grant of this extent that confers the power, or NULL. */
 const struct grant *rights_find(const struct rights *rights, enum power power, enum extent extent);
-/* Whether a RoleBinding in the namespace confers the power. */
-bool rights_hold_in(const struct rights *rights, enum power power, const char *ns);
 /* Whether it has any grant that an account of a stock cluster lacks. */
 enum match rights_exceed_stock(const struct rights *rights);
 /* What the API server's RBAC authoriser would answer. */

@@ -2,18 +2,29 @@
 
 #include <string.h>
 
+enum {
+    MOST_WORDS = 4
+};
+
+struct bearer bearer_of(const struct pod *pod, const struct token *token)
+{
+    return (struct bearer){"it", rights_of_account(pod->scene, pod->ns, token->account), token, token->evidence};
+}
+
 void chain_each_token(const struct pod *pod, struct verdict *verdict,
                       void (*judge)(const struct pod *pod, const struct bearer *bearer, struct verdict *verdict))
 {
     struct tokens tokens = tokens_of(pod);
     for (size_t i = 0; i < tokens.list.count; i++) {
         const struct token *token = &tokens.list.items[i];
-        if (token->account)
-            judge(pod, &(struct bearer){"it", rights_of_account(pod->scene, pod->ns, token->account), token}, verdict);
-        else
+        if (!token->account) {
             verdict_unknown(verdict, token->evidence,
                             "a Secret gives it the token of an account that cannot be told (%s); use a projected token",
                             token->reason);
+            continue;
+        }
+        struct bearer bearer = bearer_of(pod, token);
+        judge(pod, &bearer, verdict);
     }
 }
 
@@ -25,16 +36,18 @@ void chain_pass_without_token(const struct pod *pod, struct verdict *verdict)
     verdict_pass(verdict, token.evidence, "no API token reaches it, so no grant does");
 }
 
-static void add_words(const char *const *words, struct sa_buffer *out)
+static bool is_short(const char *const *words)
 {
-    enum {
-        MOST_WORDS = 3
-    };
     size_t count = 0;
-    for (; words && words[count] && count < MOST_WORDS; count++)
-        sa_buffer_printf(out, "%s%s", count ? "," : "", words[count]);
-    if (words && words[count])
-        sa_buffer_add(out, ",...");
+    while (words[count])
+        count++;
+    return count <= MOST_WORDS;
+}
+
+static void add_words(const char *lead, const char *const *words, struct sa_buffer *out)
+{
+    for (EACH_WORD(word, words))
+        sa_buffer_printf(out, "%s%s", word == words ? lead : ",", *word);
 }
 
 static void add_rule(const struct grant *grant, const struct rule *rule, struct sa_buffer *out)
@@ -45,10 +58,12 @@ static void add_rule(const struct grant *grant, const struct rule *rule, struct 
         sa_buffer_printf(out, "rules[%zu]", rule->field->position);
     else
         sa_buffer_add(out, "built-in rule");
-    sa_buffer_add(out, " (");
-    add_words(rule->verbs, out);
-    sa_buffer_add(out, " on ");
-    add_words(rule->resources ? rule->resources : rule->urls, out);
+    /* Part of a long rule could leave out the very word that matters. */
+    const char *const *objects = rule->resources ? rule->resources : rule->urls;
+    if (!is_short(rule->verbs) || !is_short(objects))
+        return;
+    add_words(" (", rule->verbs, out);
+    add_words(" on ", objects, out);
     sa_buffer_add(out, ")");
 }
 
@@ -77,8 +92,8 @@ void chain_say(struct verdict *verdict, enum sa_status status, const struct bear
         status = SA_STATUS_UNKNOWN;
         remark = arena_format(verdict->arena, "%s, if it gets that token (%s)", remark, token->reason);
     }
-    verdict_say(verdict, status, token ? token->evidence : NULL, "%s may %s %s%s: %s%s", bearer->who,
-                power_phrase(power), *grant->ns ? "in namespace " : "cluster-wide", grant->ns,
+    verdict_say(verdict, status, bearer->origin, "%s may %s %s%s: %s%s", bearer->who, power_phrase(power),
+                *grant->ns ? "in namespace " : "cluster-wide", grant->ns,
                 chain_text(bearer, grant, rule, verdict->arena), remark);
     verdict_cite(verdict, grant->subject);
     verdict_cite(verdict, rule->field);
@@ -115,7 +130,6 @@ void chain_doubt(struct verdict *verdict, const struct bearer *bearer, enum exte
         gap = &bearer->rights->joint_powers[extent];
     if (!gap->reason)
         return;
-    verdict_unknown(verdict, bearer->token ? bearer->token->evidence : NULL, "%s may have more rights than show: %s",
-                    bearer->who, gap->reason);
+    verdict_unknown(verdict, bearer->origin, "%s may have more rights than show: %s", bearer->who, gap->reason);
     verdict_cite(verdict, gap->evidence);
 }

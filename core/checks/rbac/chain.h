@@ -10,8 +10,12 @@
 struct bearer {
     const char *who; /* stands before "may": "it" */
     const struct rights *rights;
-    const struct token *token; /* NULL for accounts whose tokens it does not hold */
+    const struct token *token;  /* NULL for accounts whose tokens it does not hold */
+    const struct field *origin; /* the first evidence of a chain; may be NULL */
 };
+
+/* For a token whose account is known. */
+struct bearer bearer_of(const struct pod *pod, const struct token *token);
 
 /* For each token that does or may reach the pod. One whose account cannot be told makes the verdict unknown. */
 void chain_each_token(const struct pod *pod, struct verdict *verdict,

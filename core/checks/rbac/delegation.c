@@ -29,7 +29,7 @@ static bool is_meant_for_sandboxes(const struct grant *grant)
 /* A grant to a whole group, or to create pods anywhere, says nothing of what this agent does. */
 static void say_creation(const struct pod *pod, const struct token *token, struct verdict *verdict)
 {
-    struct bearer bearer = {"it", rights_of_account(pod->scene, pod->ns, token->account), token};
+    struct bearer bearer = bearer_of(pod, token);
     const struct grants *own = &bearer.rights->holdings[0]->all;
     for (size_t i = 0; i < own->list.count && verdict->status == SA_STATUS_ABSENT; i++) {
         const struct grant *grant = own->list.items[i];

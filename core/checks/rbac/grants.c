@@ -12,7 +12,7 @@ static void judge_takeover_by(const struct pod *pod, const struct bearer *bearer
     (void)pod;
     chain_forbid(verdict, bearer, EXTENT_CLUSTER, POWERS_TAKING_OVER);
     chain_doubt(verdict, bearer, EXTENT_CLUSTER);
-    verdict_pass(verdict, bearer->token->evidence, "ServiceAccount %s has no cluster-wide grant that gives it control",
+    verdict_pass(verdict, bearer->origin, "ServiceAccount %s has no cluster-wide grant that gives it control",
                  bearer->token->account);
 }
 
@@ -54,7 +54,7 @@ static void judge_rbac_by(const struct pod *pod, const struct bearer *bearer, st
     chain_forbid(verdict, bearer, EXTENT_NAMESPACE, sandbox ? forbidden : forbidden & ~POWERS_MAKING_PODS);
     chain_doubt(verdict, bearer, EXTENT_CLUSTER);
     chain_doubt(verdict, bearer, EXTENT_NAMESPACE);
-    verdict_pass(verdict, bearer->token->evidence, "ServiceAccount %s has %s", bearer->token->account,
+    verdict_pass(verdict, bearer->origin, "ServiceAccount %s has %s", bearer->token->account,
                  rights_exceed_stock(bearer->rights) == MATCH_NO ? "only what every account gets"
                                                                  : "grants, but no escalation power and no wildcard");
 }

@@ -55,18 +55,18 @@ const struct tenancy *tenancy_of(struct scene *scene, const char *ns)
 
 static void judge_dedicated(const struct pod *pod, struct verdict *verdict)
 {
+    const struct field *namespace = pod_lookup(pod, KIND_NAMESPACE, pod->ns);
+    const struct field *place = namespace ? namespace : pod->root;
     const struct tenancy *tenancy = tenancy_of(pod->scene, pod->ns);
-    verdict_say(verdict, status_of_match(tenancy->only_sandboxes), tenancy->evidence, "%s", tenancy->reason);
-    struct bearer residents = {.who = "an account in its namespace",
-                               .rights = rights_of_residents(pod->scene, pod->ns)};
+    verdict_say(verdict, status_of_match(tenancy->only_sandboxes), place, "%s", tenancy->reason);
+    verdict_cite(verdict, tenancy->evidence);
+    struct bearer residents = {
+        .who = "an account in its namespace", .rights = rights_of_residents(pod->scene, pod->ns), .origin = place};
     for (enum extent extent = 0; extent < EXTENT_COUNT; extent++) {
         chain_forbid(verdict, &residents, extent, POWERS_ALL);
         chain_doubt(verdict, &residents, extent);
     }
-    const struct field *namespace = pod_lookup(pod, KIND_NAMESPACE, pod->ns);
-    verdict_pass(verdict, namespace, "no ServiceAccount there has grants");
-    if (!verdict->evidence_count)
-        verdict_cite(verdict, pod->root);
+    verdict_pass(verdict, NULL, "no ServiceAccount there has grants");
 }
 
 const struct check check_namespace_dedicated = {

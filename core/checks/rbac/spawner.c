@@ -88,28 +88,45 @@ static void say_target(struct verdict *verdict, const struct bearer *bearer, con
         verdict_cite(verdict, safety.evidence[i]);
 }
 
-static bool spawns_in(const struct rights *rights, const char *ns)
+static bool spawns_in(const struct holding *holding, const char *ns)
 {
     for (size_t p = 0; p < SA_COUNT(spawning); p++)
-        if (rights_hold_in(rights, spawning[p], ns))
+        if (holding_confers_in(holding, spawning[p], ns))
             return true;
     return false;
 }
 
-static void forbid_entering_elsewhere(struct verdict *verdict, const struct bearer *bearer)
+/* The grants to enter pods in namespaces where the same audience may not spawn. */
+static const struct grants *strays_of(struct scene *scene, const struct holding *holding)
 {
-    for (size_t p = 0; p < SA_COUNT(entering); p++) {
-        for (size_t h = 0; h < RIGHTS_HOLDINGS; h++) {
-            const struct grants *grants = &bearer->rights->holdings[h]->conferring[EXTENT_NAMESPACE][entering[p]];
-            for (size_t i = 0; i < grants->list.count && verdict->status != SA_STATUS_FAIL; i++) {
-                if (spawns_in(bearer->rights, grants->list.items[i]->ns))
-                    continue;
-                chain_say(verdict, SA_STATUS_FAIL, bearer, grants->list.items[i], entering[p],
-                          ", though it creates no sandboxes there");
-                return;
-            }
+    char *key = sa_format("entering by %p", (const void *)holding);
+    struct grants *strays = scene_recall(scene, key);
+    if (!strays) {
+        strays = scene_remember(scene, key, ARENA_NEW(&scene->arena, struct grants));
+        for (size_t p = 0; p < SA_COUNT(entering); p++) {
+            const struct grants *grants = &holding->conferring[EXTENT_NAMESPACE][entering[p]];
+            for (size_t i = 0; i < grants->list.count; i++)
+                if (!spawns_in(holding, grants->list.items[i]->ns))
+                    ARENA_APPEND(&scene->arena, strays->list, grants->list.items[i]);
         }
     }
+    free(key);
+    return strays;
+}
+
+static const struct grant *find_stray(struct scene *scene, const struct rights *rights)
+{
+    for (size_t h = 0; h < RIGHTS_HOLDINGS; h++) {
+        const struct grants *strays = strays_of(scene, rights->holdings[h]);
+        for (size_t i = 0; i < strays->list.count; i++) {
+            bool excused = false;
+            for (size_t other = 0; other < RIGHTS_HOLDINGS; other++)
+                excused |= spawns_in(rights->holdings[other], strays->list.items[i]->ns);
+            if (!excused)
+                return strays->list.items[i];
+        }
+    }
+    return NULL;
 }
 
 static bool can_spawn(const struct rights *rights)
@@ -129,14 +146,18 @@ static void judge_spawner_by(const struct pod *pod, const struct bearer *bearer,
         return;
     chain_forbid(verdict, bearer, EXTENT_CLUSTER, POWERS_ESCALATING | POWERS_SPAWNING);
     chain_forbid(verdict, bearer, EXTENT_NAMESPACE, POWERS_ESCALATING & ~(POWERS_SPAWNING | POWERS_ENTERING));
-    forbid_entering_elsewhere(verdict, bearer);
+    const struct grant *stray = find_stray(pod->scene, bearer->rights);
+    if (stray)
+        chain_say(verdict, SA_STATUS_FAIL, bearer, stray,
+                  stray->role->conferred[POWER_EXEC] ? POWER_EXEC : POWER_ATTACH,
+                  ", though it creates no sandboxes there");
     for (size_t h = 0; h < RIGHTS_HOLDINGS; h++) {
         const struct target *target = target_of(pod->scene, bearer->rights->holdings[h]);
         if (target->grant)
             say_target(verdict, bearer, target);
     }
     if (!spawns)
-        verdict_pass(verdict, bearer->token->evidence, "ServiceAccount %s creates no workloads, and cannot escalate",
+        verdict_pass(verdict, bearer->origin, "ServiceAccount %s creates no workloads, and cannot escalate",
                      bearer->token->account);
 }
 
