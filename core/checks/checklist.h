@@ -46,7 +46,12 @@
     X(cleanup)                                                                                                         \
     X(no_retry)                                                                                                        \
     X(inner_timeout)                                                                                                   \
-    X(persistent_volumes)
+    X(persistent_volumes)                                                                                              \
+    X(admission_pod_security)                                                                                          \
+    X(admission_runtime)                                                                                               \
+    X(admission_token)                                                                                                 \
+    X(admission_limits)                                                                                                \
+    X(admission_volumes)
 
 #define FOR_SANDBOXES SA_ROLE_BIT(SA_ROLE_SANDBOX)
 #define FOR_AGENTS SA_ROLE_BIT(SA_ROLE_AGENT)
