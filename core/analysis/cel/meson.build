@@ -1,1 +1,12 @@
-core_sources += files()
+core_sources += files(
+  'evaluate.c',
+  'function.c',
+  'lists.c',
+  'operators.c',
+  'parse.c',
+  'quantities.c',
+  'regex.c',
+  'strings.c',
+  'token.c',
+  'value.c',
+)
