@@ -162,7 +162,7 @@ static size_t receive_body(char *bytes, size_t size, size_t count, void *data)
         deliver_events(request, before);
     else if (!request->client->timeout_ms)
         request->deadline = clock_now_ms() + MAX_SILENCE_MS;
-    if (request->body.length > (request->query.on_event ? MAX_EVENT_SIZE : MAX_BODY_SIZE)) {
+    if (request->body.length > (request->opened ? MAX_EVENT_SIZE : MAX_BODY_SIZE)) {
         request->fault = "the answer is too large";
         if (request->opened)
             request->query.on_event(request->query.owner, (struct span){0});
@@ -224,6 +224,8 @@ static void describe_break(const struct request *request, CURLcode result, struc
                       request->client->login.target->proxy.host ? "cannot connect to the proxy" : "cannot connect");
     else if (result == CURLE_PEER_FAILED_VERIFICATION)
         sa_buffer_printf(out, "the certificate is not trusted (%s)", detail);
+    else if (result == CURLE_SSL_CERTPROBLEM)
+        sa_buffer_add(out, "the client certificate and key are damaged, encrypted or not a pair");
     else if (broke_off(result))
         sa_buffer_printf(out, "the answer was cut off (%s)", detail);
     else
