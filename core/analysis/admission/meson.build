@@ -1,1 +1,17 @@
-core_sources += files()
+core_sources += files(
+  'admission.c',
+  'applicant.c',
+  'defaults.c',
+  'gate.c',
+  'guard.c',
+  'hearing.c',
+  'mutation.c',
+  'parameter.c',
+  'policy.c',
+  'proof.c',
+  'quota_scope.c',
+  'resources.c',
+  'scope.c',
+  'standard.c',
+  'trial.c',
+)

@@ -45,9 +45,16 @@ struct cel_entry {
     struct cel_value value;
 };
 
+/* What is no list has no items. */
 #define CEL_EACH(item, list)                                                                                           \
-    for (const struct cel_value *item = (list).type == CEL_LIST && (list).count ? (list).items : NULL;                 \
-         item && item != (list).items + (list).count; item++)
+    for (const struct cel_value *item##_end = NULL, *item = cel_items((list), &item##_end); item != item##_end; item++)
+
+static inline const struct cel_value *cel_items(struct cel_value list, const struct cel_value **end)
+{
+    bool any = list.type == CEL_LIST && list.count;
+    *end = any ? list.items + list.count : NULL;
+    return any ? list.items : NULL;
+}
 
 /* These borrow their text and items. */
 struct cel_value cel_bool(bool truth);

@@ -1,0 +1,116 @@
+#include "analysis/admission/guard.h"
+
+#include <stdlib.h>
+
+#include "analysis/admission/proof.h"
+
+static void cite(struct protection *protection, const struct field *field, struct arena *arena)
+{
+    for (size_t i = 0; i < protection->evidence.count; i++)
+        if (protection->evidence.items[i] == field)
+            return;
+    if (field)
+        ARENA_APPEND(arena, protection->evidence, field);
+}
+
+/* With what else may refuse the variant, where no policy is proven to. */
+static struct proof judge_variant(const struct gate *gate, const struct trial *trial, const struct variant *variant,
+                                  const struct identity *own, struct cel_run *run)
+{
+    struct proof proof = proof_for(gate, trial, variant, own, run);
+    if (proof.answer.holds != MATCH_NO)
+        return proof;
+    struct admission_answer others =
+        hearing_by_others(gate, mutations_object(&gate->mutations, own, variant->spec, run->arena), run);
+    if (others.holds == MATCH_MAYBE)
+        return (struct proof){.answer = others};
+    if (variant->harmless) {
+        proof.answer.holds = MATCH_MAYBE;
+        proof.answer.reason = arena_format(run->arena, "%s, %s", proof.answer.reason, variant->harmless);
+    }
+    return proof;
+}
+
+static const char *describe_refusals(const struct cel_words *policies, enum guard guard, struct arena *arena)
+{
+    static const char *const refused[] = {
+        [GUARD_RUNTIME] = "without a secure runtime class", [GUARD_TOKEN] = "with an API token",
+        [GUARD_CPU_LIMIT] = "without a CPU limit",          [GUARD_MEMORY_LIMIT] = "without a memory limit",
+        [GUARD_SECRET_VOLUME] = "with a Secret volume",
+    };
+    struct sa_buffer text = {0};
+    for (size_t i = 0; i < policies->list.count; i++)
+        sa_buffer_printf(&text, "%s%s", i ? " and " : "", policies->list.items[i]);
+    sa_buffer_printf(&text, " would refuse a pod %s", refused[guard]);
+    return arena_take(arena, &text);
+}
+
+static void hold_trial(const struct gate *gate, enum guard guard, const struct applicant *applicant,
+                       struct protection *protection, struct arena *scratch)
+{
+    struct arena *lasting = &gate->mutations.scene->arena;
+    struct cel_run run = {.arena = scratch, .steps = HEARING_STEP_LIMIT};
+    struct trial trial = trial_for(guard, gate, applicant->spec, scratch);
+    struct cel_words policies = {0};
+    protection->proven = MATCH_YES;
+    for (size_t i = 0; i < trial.variants.count && protection->proven != MATCH_NO; i++) {
+        struct proof proof = judge_variant(gate, &trial, &trial.variants.items[i], &applicant->identity, &run);
+        if (proof.answer.holds < protection->proven)
+            *protection = (struct protection){proof.answer.holds, arena_copy(lasting, proof.answer.reason), {0}};
+        if (proof.answer.holds != protection->proven)
+            continue;
+        cite(protection, proof.answer.evidence, lasting);
+        if (proof.barrier) {
+            cite(protection, proof.barrier->source, lasting);
+            cel_words_add(&policies, proof.barrier->name, scratch);
+        }
+    }
+    if (protection->proven == MATCH_YES) {
+        protection->proven = trial.gap ? MATCH_MAYBE : MATCH_YES;
+        protection->reason = trial.gap ? arena_copy(lasting, trial.gap) : describe_refusals(&policies, guard, lasting);
+    }
+    for (size_t i = 0; i < gate->policies.list.count && i < 3 && protection->proven == MATCH_NO; i++)
+        cite(protection, gate->policies.list.items[i].source, lasting);
+}
+
+static void describe_open_gate(const struct gate *gate, struct protection *protection, struct arena *arena)
+{
+    protection->proven = gate->gap ? MATCH_MAYBE : MATCH_NO;
+    protection->reason = gate->gap       ? gate->gap
+                         : gate->lenient ? "no binding that covers the creation of its pods has the action Deny"
+                                         : "no admission policy covers the creation of its pods";
+    cite(protection, gate->lenient ? gate->lenient : gate->namespace, arena);
+}
+
+/* A NULL pod stands for a plain one. */
+static const struct protection *guard_in(struct scene *scene, const char *ns, const struct pod *pod, enum guard guard)
+{
+    const struct gate *gate = gate_of(scene, ns);
+    bool open = !gate->policies.list.count && !gate->webhooks.list.count;
+    char *key = sa_format("admission-guard %p %d %s", (const void *)gate, (int)guard,
+                          pod && !open ? applicant_key(pod) : "plain");
+    struct protection *protection = scene_recall(scene, key);
+    if (!protection) {
+        protection = scene_remember(scene, key, ARENA_NEW(&scene->arena, struct protection));
+        struct arena scratch = {0};
+        if (open) {
+            describe_open_gate(gate, protection, &scene->arena);
+        } else {
+            struct applicant applicant = pod ? applicant_of(pod, &scratch) : applicant_plain(scene, &scratch);
+            hold_trial(gate, guard, &applicant, protection, &scratch);
+        }
+        arena_finish(&scratch);
+    }
+    free(key);
+    return protection;
+}
+
+const struct protection *guard_for_pod(const struct pod *pod, enum guard guard)
+{
+    return guard_in(pod->scene, pod->ns, pod, guard);
+}
+
+const struct protection *guard_for_plain_pod(struct scene *scene, const char *ns, enum guard guard)
+{
+    return guard_in(scene, ns, NULL, guard);
+}

@@ -1,0 +1,26 @@
+/* Whether admission keeps a pod from losing one of its protections. */
+#ifndef ANALYSIS_ADMISSION_GUARD_H
+#define ANALYSIS_ADMISSION_GUARD_H
+
+#include "analysis/pod.h"
+
+enum guard {
+    GUARD_RUNTIME,
+    GUARD_TOKEN,
+    GUARD_CPU_LIMIT,
+    GUARD_MEMORY_LIMIT,
+    GUARD_SECRET_VOLUME,
+};
+
+/* It lives in the scene. */
+struct protection {
+    enum match proven;
+    const char *reason;
+    SA_LIST(const struct field *) evidence;
+};
+
+/* By policies and webhooks. Pods that are alike share the answer. */
+const struct protection *guard_for_pod(const struct pod *pod, enum guard guard) SA_NEVER_NULL;
+const struct protection *guard_for_plain_pod(struct scene *scene, const char *ns, enum guard guard) SA_NEVER_NULL;
+
+#endif

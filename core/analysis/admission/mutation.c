@@ -1,0 +1,207 @@
+#include "analysis/admission/mutation.h"
+
+#include "analysis/admission/defaults.h"
+#include "cluster/coverage.h"
+
+#define TOKEN_PATH "/var/run/secrets/kubernetes.io/serviceaccount"
+#define SET_BY_SERVER "it reads a field that only the server can fill in"
+
+/* A member of an object's top level, or null. */
+static struct cel_value member_of(const struct sa_object *object, const char *key, struct arena *arena)
+{
+    return object ? cel_from_json(json_object_get(document_tree(object->head), key), arena) : (struct cel_value){0};
+}
+
+static struct cel_value merge_defaults(struct cel_value into, struct cel_value from, struct arena *arena)
+{
+    for (size_t i = 0; from.type == CEL_MAP && i < from.count; i++)
+        into = cel_with_default(into, from.entries[i].key, from.entries[i].value, arena);
+    return into;
+}
+
+/* LimitRanges apply in no fixed order. */
+static struct cel_value merge_rivals(struct cel_value into, struct cel_value from, struct arena *arena)
+{
+    for (size_t i = 0; from.type == CEL_MAP && i < from.count; i++) {
+        struct cel_entry entry = from.entries[i];
+        const struct cel_value *rival = cel_find(into, entry.key);
+        if (rival && !(entry.value.type == CEL_STRING && cel_is_string(*rival, entry.value.text)))
+            entry.value = cel_unknown_but_set("it reads a default on which LimitRanges disagree");
+        into = cel_with(into, entry.key, entry.value, arena);
+    }
+    return into;
+}
+
+struct mutations mutations_in(struct scene *scene, const char *ns)
+{
+    struct arena *arena = &scene->arena;
+    struct mutations mutations = {.scene = scene, .ns = ns};
+    struct object_list ranges = cluster_in(scene->cluster, KIND_LIMIT_RANGE, ns);
+    for (size_t i = 0; i < ranges.count; i++) {
+        CEL_EACH (item, cel_get(cel_from_json(document_tree(ranges.items[i]->spec), arena), "limits")) {
+            if (!cel_is_string(cel_get(*item, "type"), "Container"))
+                continue;
+            struct cel_value limits = merge_defaults(cel_get(*item, "default"), cel_get(*item, "max"), arena);
+            struct cel_value requests = merge_defaults(cel_get(*item, "defaultRequest"), limits, arena);
+            requests = merge_defaults(requests, cel_get(*item, "min"), arena);
+            mutations.default_limits =
+                merge_rivals(mutations.default_limits, defaults_for("limits", limits, arena), arena);
+            mutations.default_requests =
+                merge_rivals(mutations.default_requests, defaults_for("requests", requests, arena), arena);
+        }
+    }
+    if (!coverage_has(scene->cluster, KIND_LIMIT_RANGE, ns))
+        mutations.limits_gap = coverage_gap(scene->cluster, KIND_LIMIT_RANGE, arena);
+    return mutations;
+}
+
+static struct cel_value with_possible_amounts(struct cel_value amounts, const char *gap, struct arena *arena)
+{
+    static const char *const resources[] = {"cpu", "memory", "ephemeral-storage"};
+    for (size_t i = 0; i < SA_COUNT(resources) && amounts.type == CEL_MAP; i++)
+        amounts = cel_with_default(amounts, resources[i], cel_unknown(gap), arena);
+    return amounts.type == CEL_MAP ? amounts : cel_unknown(gap);
+}
+
+static struct cel_value apply_limit_ranges(struct cel_value container, const void *context, struct arena *arena)
+{
+    const struct mutations *mutations = context;
+    struct cel_value resources = cel_get(container, "resources");
+    struct cel_value limits = merge_defaults(cel_get(resources, "limits"), mutations->default_limits, arena);
+    struct cel_value requests = merge_defaults(cel_get(resources, "requests"), mutations->default_requests, arena);
+    if (mutations->limits_gap) {
+        limits = with_possible_amounts(limits, mutations->limits_gap, arena);
+        requests = with_possible_amounts(requests, mutations->limits_gap, arena);
+    }
+    resources = cel_with(cel_with(resources, "limits", limits, arena), "requests", requests, arena);
+    return cel_with(container, "resources", resources, arena);
+}
+
+static struct cel_value blur_mounts(struct cel_value container, const void *context, struct arena *arena)
+{
+    return cel_with(container, "volumeMounts", *(const struct cel_value *)context, arena);
+}
+
+static struct cel_value apply_account(const struct mutations *mutations, struct cel_value spec, struct arena *arena)
+{
+    static const char token_volume[] =
+        "{\"name\":\"kube-api-access-x7k2p\",\"projected\":{\"defaultMode\":420,\"sources\":["
+        "{\"serviceAccountToken\":{\"expirationSeconds\":3607,\"path\":\"token\"}},"
+        "{\"configMap\":{\"name\":\"kube-root-ca.crt\",\"items\":[{\"key\":\"ca.crt\",\"path\":\"ca.crt\"}]}},"
+        "{\"downwardAPI\":{\"items\":[{\"path\":\"namespace\","
+        "\"fieldRef\":{\"apiVersion\":\"v1\",\"fieldPath\":\"metadata.namespace\"}}]}}]}}";
+    const struct sa_cluster *cluster = mutations->scene->cluster;
+    struct cel_value name = cel_get(spec, "serviceAccountName");
+    name = name.type == CEL_STRING ? name : cel_get(spec, "serviceAccount");
+    name = name.type == CEL_STRING ? name : cel_string("default");
+    spec = cel_with(cel_with(spec, "serviceAccountName", name, arena), "serviceAccount", name, arena);
+
+    const struct sa_object *account = cluster_find(cluster, KIND_SERVICE_ACCOUNT, mutations->ns, name.text);
+    bool known = account || (cel_is_string(name, "default") && cluster->input != SA_INPUT_DUMP &&
+                             coverage_has(cluster, KIND_SERVICE_ACCOUNT, mutations->ns));
+    struct cel_value unseen = cel_unknown("it depends on the pod's ServiceAccount, which was not seen");
+    spec = cel_with_default(spec, "imagePullSecrets", known ? member_of(account, "imagePullSecrets", arena) : unseen,
+                            arena);
+    struct cel_value automount = cel_get(spec, "automountServiceAccountToken");
+    if (automount.type == CEL_NULL && !known)
+        return spec_change_containers(cel_with(spec, "volumes", unseen, arena), blur_mounts, &unseen, arena);
+    if (automount.type == CEL_NULL)
+        automount = member_of(account, "automountServiceAccountToken", arena);
+    if (automount.type == CEL_BOOL && !automount.truth)
+        return spec;
+    return spec_add_volume(spec, applicant_constant(mutations->scene, token_volume), TOKEN_PATH, arena);
+}
+
+/* The server adds these where the pod tolerates no such taint of its own accord. */
+static struct cel_value apply_default_tolerations(struct scene *scene, struct cel_value spec, struct arena *arena)
+{
+    static const char defaults[] = "[{\"key\":\"node.kubernetes.io/not-ready\",\"operator\":\"Exists\","
+                                   "\"effect\":\"NoExecute\",\"tolerationSeconds\":300},"
+                                   "{\"key\":\"node.kubernetes.io/unreachable\",\"operator\":\"Exists\","
+                                   "\"effect\":\"NoExecute\",\"tolerationSeconds\":300}]";
+    struct cel_value tolerations = cel_get(spec, "tolerations");
+    CEL_EACH (added, applicant_constant(scene, defaults)) {
+        bool tolerated = false;
+        CEL_EACH (own, tolerations)
+            tolerated |= (!cel_find(*own, "key") || cel_is_string(cel_get(*own, "key"), cel_get(*added, "key").text)) &&
+                         (!cel_find(*own, "effect") || cel_is_string(cel_get(*own, "effect"), "NoExecute"));
+        tolerations = tolerated ? tolerations : cel_append(tolerations, *added, arena);
+    }
+    return cel_with(spec, "tolerations", tolerations, arena);
+}
+
+static struct cel_value apply_class(const struct sa_cluster *cluster, struct cel_value spec, struct arena *arena)
+{
+    struct cel_value name = cel_get(spec, "runtimeClassName");
+    if (name.type != CEL_STRING)
+        return spec;
+    const struct sa_object *class = cluster_find(cluster, KIND_RUNTIME_CLASS, "", name.text);
+    struct cel_value overhead = cel_get(member_of(class, "overhead", arena), "podFixed");
+    struct cel_value scheduling = defaults_for("scheduling", member_of(class, "scheduling", arena), arena);
+    struct cel_value selector =
+        merge_defaults(cel_get(spec, "nodeSelector"), cel_get(scheduling, "nodeSelector"), arena);
+    struct cel_value tolerations = cel_get(spec, "tolerations");
+    CEL_EACH (added, cel_get(scheduling, "tolerations")) {
+        bool there = false;
+        CEL_EACH (own, tolerations)
+            there |= cel_equal(*own, *added, &(size_t){SIZE_MAX}) == MATCH_YES;
+        tolerations = there ? tolerations : cel_append(tolerations, *added, arena);
+    }
+    overhead = defaults_for("overhead", overhead, arena);
+    if (!class && !coverage_has(cluster, KIND_RUNTIME_CLASS, NULL))
+        overhead = selector = tolerations = cel_unknown("it depends on a RuntimeClass that was not seen");
+    spec = cel_with(cel_with(spec, "nodeSelector", selector, arena), "tolerations", tolerations, arena);
+    return cel_with_default(spec, "overhead", overhead, arena);
+}
+
+static struct cel_value open_host_ports(struct cel_value container, const void *context, struct arena *arena)
+{
+    (void)context;
+    struct cel_value ports = {0};
+    CEL_EACH (port, cel_get(container, "ports"))
+        ports = cel_append(ports, cel_with_default(*port, "hostPort", cel_get(*port, "containerPort"), arena), arena);
+    return cel_with(container, "ports", ports, arena);
+}
+
+struct cel_value mutations_apply(const struct mutations *mutations, struct cel_value spec, struct arena *arena)
+{
+    if (cel_find(spec, "hostNetwork"))
+        spec = spec_change_containers(spec, open_host_ports, NULL, arena);
+    if (mutations->default_requests.count || mutations->limits_gap)
+        spec = spec_change_containers(spec, apply_limit_ranges, mutations, arena);
+    struct cel_value shared = cel_get(spec, "resources");
+    if (cel_find(shared, "limits")) {
+        struct cel_value requests = with_possible_amounts(cel_get(shared, "requests"), SET_BY_SERVER, arena);
+        spec = cel_with(spec, "resources", cel_with(shared, "requests", requests, arena), arena);
+    }
+    spec = apply_account(mutations, spec, arena);
+    spec = cel_with_default(spec, "priority", cel_unknown_but_set(SET_BY_SERVER), arena);
+    spec = cel_with_default(spec, "preemptionPolicy", cel_unknown_but_set(SET_BY_SERVER), arena);
+    return apply_class(mutations->scene->cluster, apply_default_tolerations(mutations->scene, spec, arena), arena);
+}
+
+struct cel_value mutations_object(const struct mutations *mutations, const struct identity *identity,
+                                  struct cel_value spec, struct arena *arena)
+{
+    struct cel_value chosen = cel_unknown("it reads metadata that the pod's creator picks");
+    struct cel_value assigned = cel_unknown(SET_BY_SERVER);
+    const struct cel_entry members[] = {
+        {"labels", identity->labels}, {"annotations", identity->annotations},
+        {"name", identity->name},     {"namespace", cel_string(mutations->ns)},
+        {"generateName", chosen},     {"ownerReferences", chosen},
+        {"finalizers", chosen},       {"uid", assigned},
+        {"generation", assigned},     {"creationTimestamp", assigned},
+        {"managedFields", assigned},
+    };
+    struct cel_entry *metadata = arena_alloc(arena, SA_COUNT(members), sizeof *metadata);
+    size_t count = 0;
+    for (size_t i = 0; i < SA_COUNT(members); i++)
+        if (members[i].value.type != CEL_NULL)
+            metadata[count++] = members[i];
+    const struct cel_entry top[] = {{"spec", spec},
+                                    {"metadata", cel_map(metadata, count)},
+                                    {"kind", cel_string("Pod")},
+                                    {"apiVersion", cel_string("v1")},
+                                    {"status", assigned}};
+    return cel_map(arena_clone(arena, top, SA_COUNT(top), sizeof *top), SA_COUNT(top));
+}

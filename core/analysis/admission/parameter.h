@@ -1,0 +1,17 @@
+/* The objects that a binding hands to its policy as `params`. */
+#ifndef ANALYSIS_ADMISSION_PARAMETER_H
+#define ANALYSIS_ADMISSION_PARAMETER_H
+
+#include "analysis/cel/value.h"
+#include "analysis/scene.h"
+
+struct parameters {
+    /* The policy runs once for each. Null where it takes none; an unknown stands for any that were not seen. */
+    SA_LIST(struct cel_value) list;
+};
+
+/* `kind` is the policy's paramKind, `reference` the binding's paramRef and `ns` the pod's namespace. */
+struct parameters parameters_find(struct scene *scene, const struct field *kind, const struct field *reference,
+                                  const char *ns);
+
+#endif

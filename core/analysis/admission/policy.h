@@ -1,0 +1,43 @@
+/* The compiled expressions of a ValidatingAdmissionPolicy or, with conditions alone, of a webhook. */
+#ifndef ANALYSIS_ADMISSION_POLICY_H
+#define ANALYSIS_ADMISSION_POLICY_H
+
+#include "analysis/cel/cel.h"
+#include "analysis/scene.h"
+
+/* What an expression can name. A policy's variables follow these. */
+enum policy_input {
+    INPUT_OBJECT,
+    INPUT_OLD_OBJECT,
+    INPUT_REQUEST,
+    INPUT_PARAMS,
+    INPUT_NAMESPACE,
+    INPUT_AUTHORIZER,
+    INPUT_COUNT,
+};
+
+struct expression {
+    const struct field *field;
+    const struct cel_program *program;
+};
+
+struct expressions {
+    SA_LIST(struct expression) list;
+};
+
+struct admission_policy {
+    const struct field *spec;
+    bool fails_closed;
+    const char *fault; /* why the server may not accept it as it is written, or NULL */
+    struct expressions conditions;
+    struct expressions variables;
+    struct expressions validations;
+    struct cel_words literals;
+};
+
+/* `spec` is a policy's spec or one webhook, from the scene's reader. Each is compiled once. */
+const struct admission_policy *admission_policy_of(struct scene *scene, const struct field *spec) SA_NEVER_NULL;
+/* Describes the first field that the scene's reader could not read after its `earlier` ones; else NULL. */
+const char *admission_misread(struct scene *scene, size_t earlier);
+
+#endif

@@ -1,0 +1,173 @@
+#include "analysis/admission/trial.h"
+
+#include "analysis/runtime.h"
+#include "cluster/coverage.h"
+
+#define AUTOMOUNT "automountServiceAccountToken"
+
+struct builder {
+    struct trial trial;
+    const struct gate *gate;
+    struct scene *scene;
+    struct arena *arena;
+};
+
+static void add_variant(struct builder *builder, const char *what, const char *harmless, struct cel_value spec)
+{
+    ARENA_APPEND(builder->arena, builder->trial.variants,
+                 (struct variant){what, harmless, mutations_apply(&builder->gate->mutations, spec, builder->arena)});
+}
+
+static void add_right(struct builder *builder, struct cel_value spec)
+{
+    ARENA_APPEND(builder->arena, builder->trial.right,
+                 mutations_apply(&builder->gate->mutations, spec, builder->arena));
+}
+
+static void add_class(struct builder *builder, struct cel_value spec, const char *name, enum match own_kernel)
+{
+    struct arena *arena = builder->arena;
+    spec = cel_with(spec, "runtimeClassName", cel_string(name), arena);
+    if (own_kernel != MATCH_NO)
+        add_right(builder, spec);
+    if (own_kernel != MATCH_YES)
+        add_variant(builder, arena_format(arena, "with class %s", name),
+                    own_kernel == MATCH_MAYBE ? "whose runtime sandaudit does not know" : NULL, spec);
+}
+
+/* Classes that are not here go by their names: the pod's own, the usual ones, and those that a policy mentions. */
+static struct cel_words likely_classes(const struct builder *builder, struct cel_value spec)
+{
+    struct cel_words names = {0};
+    struct cel_value own = cel_get(spec, "runtimeClassName");
+    cel_words_add(&names, "runc", builder->arena);
+    if (own.type == CEL_STRING)
+        cel_words_add(&names, own.text, builder->arena);
+    cel_words_add(&names, "gvisor", builder->arena);
+    const struct barriers *policies = &builder->gate->policies;
+    for (size_t p = 0; p < policies->list.count; p++) {
+        const struct cel_words *literals = &policies->list.items[p].policy->literals;
+        for (size_t i = 0; i < literals->list.count; i++)
+            if (runtime_has_own_kernel(literals->list.items[i]) == MATCH_YES)
+                cel_words_add(&names, literals->list.items[i], builder->arena);
+    }
+    return names;
+}
+
+static void vary_runtime(struct builder *builder, struct cel_value spec)
+{
+    const struct sa_cluster *cluster = builder->scene->cluster;
+    spec = cel_without(spec, "overhead", builder->arena);
+    add_variant(builder, "with no runtime class", NULL, cel_without(spec, "runtimeClassName", builder->arena));
+    struct cel_words names = likely_classes(builder, spec);
+    for (size_t i = 0; i < names.list.count; i++)
+        if (!cluster_find(cluster, KIND_RUNTIME_CLASS, "", names.list.items[i]))
+            add_class(builder, spec, names.list.items[i], runtime_has_own_kernel(names.list.items[i]));
+    struct object_list classes = cluster_all(cluster, KIND_RUNTIME_CLASS);
+    for (size_t i = 0; i < classes.count; i++) {
+        const char *handler = json_string_value(json_object_get(document_tree(classes.items[i]->head), "handler"));
+        add_class(builder, spec, classes.items[i]->id.name, runtime_has_own_kernel(handler ? handler : ""));
+    }
+    if (!coverage_has(cluster, KIND_RUNTIME_CLASS, NULL))
+        builder->trial.gap = coverage_gap(cluster, KIND_RUNTIME_CLASS, builder->arena);
+}
+
+static bool projects(struct cel_value volume, const char *kind)
+{
+    CEL_EACH (source, cel_get(cel_get(volume, "projected"), "sources"))
+        if (cel_find(*source, kind))
+            return true;
+    return false;
+}
+
+static bool holds_token(struct cel_value volume)
+{
+    return projects(volume, "serviceAccountToken");
+}
+
+static bool holds_secret(struct cel_value volume)
+{
+    return cel_find(volume, "secret") || projects(volume, "secret");
+}
+
+static void vary_token(struct builder *builder, struct cel_value spec)
+{
+    /* The shortest-lived token that the server issues, too, since a policy may only bound the lifetime. */
+    static const char volumes[] = "[{\"name\":\"api-token\",\"projected\":{\"defaultMode\":420,\"sources\":"
+                                  "[{\"serviceAccountToken\":{\"path\":\"token\",\"expirationSeconds\":3600}}]}},"
+                                  "{\"name\":\"api-token\",\"projected\":{\"defaultMode\":420,\"sources\":"
+                                  "[{\"serviceAccountToken\":{\"path\":\"token\",\"expirationSeconds\":600}}]}}]";
+    struct arena *arena = builder->arena;
+    spec = cel_with(spec_remove_volumes(spec, holds_token, arena), AUTOMOUNT, cel_bool(false), arena);
+    add_right(builder, spec);
+    add_variant(builder, "with automount true", NULL, cel_with(spec, AUTOMOUNT, cel_bool(true), arena));
+    add_variant(builder, "with automount unset", NULL, cel_without(spec, AUTOMOUNT, arena));
+    CEL_EACH (volume, applicant_constant(builder->scene, volumes))
+        add_variant(builder, "with a projected API token", NULL, spec_add_volume(spec, *volume, "/api-token", arena));
+}
+
+static void vary_secret(struct builder *builder, struct cel_value spec)
+{
+    struct cel_value volume = applicant_constant(
+        builder->scene, "{\"name\":\"any-secret\",\"secret\":{\"secretName\":\"any-secret\",\"defaultMode\":420}}");
+    spec = spec_remove_volumes(spec, holds_secret, builder->arena);
+    add_right(builder, spec);
+    add_variant(builder, "with a Secret volume", NULL, spec_add_volume(spec, volume, "/any-secret", builder->arena));
+    add_variant(builder, "with a Secret volume", NULL, spec_add_volume(spec, volume, NULL, builder->arena));
+}
+
+/* A limit that is missing becomes the request, or else a modest amount. */
+static struct cel_value complete_limits(struct cel_value container, const void *context, struct arena *arena)
+{
+    static const char *const modest[][2] = {{"cpu", "100m"}, {"memory", "128Mi"}};
+    (void)context;
+    struct cel_value resources = cel_get(container, "resources");
+    struct cel_value limits = cel_get(resources, "limits");
+    struct cel_value requests = cel_get(resources, "requests");
+    for (size_t i = 0; i < SA_COUNT(modest); i++) {
+        requests = cel_with_default(requests, modest[i][0], cel_string(modest[i][1]), arena);
+        limits = cel_with_default(limits, modest[i][0], cel_get(requests, modest[i][0]), arena);
+    }
+    resources = cel_with(cel_with(resources, "limits", limits, arena), "requests", requests, arena);
+    return cel_with(container, "resources", resources, arena);
+}
+
+/* For a container, or for the pod as a whole. */
+static struct cel_value remove_limit(struct cel_value holder, const void *resource, struct arena *arena)
+{
+    struct cel_value resources = cel_get(holder, "resources");
+    struct cel_value limits = cel_without(cel_get(resources, "limits"), resource, arena);
+    return cel_with(holder, "resources",
+                    cel_with(resources, "limits", limits.count ? limits : (struct cel_value){0}, arena), arena);
+}
+
+static void vary_limit(struct builder *builder, struct cel_value spec, const char *resource, const char *what)
+{
+    spec = spec_change_containers(spec, complete_limits, NULL, builder->arena);
+    add_right(builder, spec);
+    spec = spec_change_containers(spec, remove_limit, resource, builder->arena);
+    add_variant(builder, what, NULL, remove_limit(spec, resource, builder->arena));
+}
+
+struct trial trial_for(enum guard guard, const struct gate *gate, struct cel_value spec, struct arena *arena)
+{
+    struct builder builder = {.gate = gate, .scene = gate->mutations.scene, .arena = arena};
+    switch (guard) {
+    case GUARD_RUNTIME:
+        vary_runtime(&builder, spec);
+        break;
+    case GUARD_TOKEN:
+        vary_token(&builder, spec);
+        break;
+    case GUARD_CPU_LIMIT:
+        vary_limit(&builder, spec, "cpu", "without a CPU limit");
+        break;
+    case GUARD_MEMORY_LIMIT:
+        vary_limit(&builder, spec, "memory", "without a memory limit");
+        break;
+    case GUARD_SECRET_VOLUME:
+        vary_secret(&builder, spec);
+        break;
+    }
+    return builder.trial;
+}

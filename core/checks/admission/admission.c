@@ -1,0 +1,127 @@
+/* Whether the cluster would stop the next pod from being made without a protection. */
+#include "analysis/admission/admission.h"
+#include "analysis/admission/guard.h"
+#include "analysis/admission/resources.h"
+#include "checks/checklist.h"
+
+static void say_answer(const struct pod *pod, struct admission_answer answer, struct verdict *verdict)
+{
+    verdict_say(verdict, status_of_match(answer.holds), answer.evidence ? answer.evidence : pod->root, "%s",
+                answer.reason);
+}
+
+static void say_protection(const struct pod *pod, const struct protection *protection, struct verdict *verdict)
+{
+    verdict_say(verdict, status_of_match(protection->proven), protection->evidence.count ? NULL : pod->root, "%s",
+                protection->reason);
+    for (size_t i = 0; i < protection->evidence.count; i++)
+        verdict_cite(verdict, protection->evidence.items[i]);
+}
+
+static void judge_pod_security(const struct pod *pod, struct verdict *verdict)
+{
+    say_answer(pod, admission_enforces_restricted(pod->scene, pod->ns), verdict);
+}
+
+static void judge_runtime(const struct pod *pod, struct verdict *verdict)
+{
+    say_protection(pod, guard_for_pod(pod, GUARD_RUNTIME), verdict);
+}
+
+static void judge_token(const struct pod *pod, struct verdict *verdict)
+{
+    say_protection(pod, guard_for_pod(pod, GUARD_TOKEN), verdict);
+}
+
+static void judge_limit(const struct pod *pod, const char *resource, enum guard guard, struct verdict *verdict)
+{
+    struct admission_answer built_in = resources_force_limit(pod, resource);
+    const struct protection *by_policy = built_in.holds == MATCH_YES ? NULL : guard_for_pod(pod, guard);
+    if (!by_policy || built_in.holds > by_policy->proven) {
+        say_answer(pod, built_in, verdict);
+        return;
+    }
+    if (by_policy->proven == MATCH_NO)
+        verdict_fail(verdict, NULL, "no LimitRange or quota sees to a %s limit", resource);
+    say_protection(pod, by_policy, verdict);
+}
+
+static void judge_limits(const struct pod *pod, struct verdict *verdict)
+{
+    judge_limit(pod, "cpu", GUARD_CPU_LIMIT, verdict);
+    judge_limit(pod, "memory", GUARD_MEMORY_LIMIT, verdict);
+}
+
+static void judge_volumes(const struct pod *pod, struct verdict *verdict)
+{
+    say_protection(pod, guard_for_pod(pod, GUARD_SECRET_VOLUME), verdict);
+}
+
+const struct check check_admission_pod_security = {
+    .about.id = "admission-pod-security",
+    .about.layer = SA_LAYER_ADMISSION,
+    .about.severity = SA_SEVERITY_MEDIUM,
+    .about.roles = FOR_SANDBOXES | FOR_AGENTS,
+    .about.failure = "its namespace admits unconfined pods",
+    .about.passes_when = "Its namespace enforces Pod Security restricted, at version 1.22 or later. The warn and audit "
+                         "modes are not enough.",
+    .about.why = "A hardened template protects only until somebody, or some agent, submits another.",
+    .about.remedy = "Label the namespace pod-security.kubernetes.io/enforce=restricted once its pods meet that level.",
+    .judge = judge_pod_security,
+};
+
+const struct check check_admission_runtime = {
+    .about.id = "admission-runtime",
+    .about.layer = SA_LAYER_ADMISSION,
+    .about.severity = SA_SEVERITY_HIGH,
+    .about.roles = FOR_SANDBOXES | FOR_AGENTS,
+    .about.failure = "would be admitted without its runtime",
+    .about.passes_when = "Admission would refuse it with no runtime class, with runc and with each insecure class that "
+                         "the cluster has, whatever labels it is given.",
+    .about.why = "Leaving out one line puts a pod on the node's kernel, and Pod Security does not look at that line.",
+    .about.remedy = "Bind a ValidatingAdmissionPolicy to the namespace, with the action Deny, that allows only secure "
+                    "classes: object.spec.?runtimeClassName.orValue('') in ['gvisor'].",
+    .judge = judge_runtime,
+};
+
+const struct check check_admission_token = {
+    .about.id = "admission-token",
+    .about.layer = SA_LAYER_ADMISSION,
+    .about.severity = SA_SEVERITY_MEDIUM,
+    .about.roles = FOR_SANDBOXES,
+    .about.failure = "would be admitted with an API token",
+    .about.passes_when = "Admission would refuse it with automount true, with automount unset and with a projected API "
+                         "token.",
+    .about.why = "A pod overrides its account's setting, and a projected token ignores both.",
+    .about.remedy = "Bind a ValidatingAdmissionPolicy to the namespace, with the action Deny, that demands "
+                    "automountServiceAccountToken: false and refuses serviceAccountToken projections.",
+    .judge = judge_token,
+};
+
+const struct check check_admission_limits = {
+    .about.id = "admission-limits",
+    .about.layer = SA_LAYER_ADMISSION,
+    .about.severity = SA_SEVERITY_LOW,
+    .about.roles = FOR_SANDBOXES,
+    .about.failure = "would be admitted without limits",
+    .about.passes_when = "A policy, a LimitRange or a quota on limits would refuse it without its CPU limit and "
+                         "without its memory limit, or add them.",
+    .about.why = "One pod without limits can starve every other on its node.",
+    .about.remedy = "Give the namespace a LimitRange with default CPU and memory limits, or a ResourceQuota on "
+                    "limits.cpu and limits.memory.",
+    .judge = judge_limits,
+};
+
+const struct check check_admission_volumes = {
+    .about.id = "admission-volumes",
+    .about.layer = SA_LAYER_ADMISSION,
+    .about.severity = SA_SEVERITY_LOW,
+    .about.roles = FOR_SANDBOXES,
+    .about.strict_only = true,
+    .about.failure = "would be admitted with a Secret",
+    .about.passes_when = "Admission would refuse it with a Secret volume.",
+    .about.why = "Whoever can create a pod can mount any Secret of its namespace, and Pod Security restricted allows it.",
+    .about.remedy = "Bind a ValidatingAdmissionPolicy to the namespace, with the action Deny, that allows only the "
+                    "volume types in use: object.spec.?volumes.orValue([]).all(v, has(v.emptyDir)).",
+    .judge = judge_volumes,
+};
