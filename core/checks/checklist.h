@@ -23,10 +23,14 @@
     X(user_namespace)                                                                                                  \
     X(image_digest)                                                                                                    \
     X(service_account_token)                                                                                           \
+    X(cluster_takeover)                                                                                                \
+    X(rbac)                                                                                                            \
+    X(spawner_rbac)                                                                                                    \
     X(secret_mounts)                                                                                                   \
     X(literal_credentials)                                                                                             \
     X(cloud_identity)                                                                                                  \
     X(service_links)                                                                                                   \
+    X(namespace_dedicated)                                                                                             \
     X(namespace_secrets)                                                                                               \
     X(egress_default_deny)                                                                                             \
     X(ingress_default_deny)                                                                                            \
@@ -46,7 +50,12 @@
     X(cleanup)                                                                                                         \
     X(no_retry)                                                                                                        \
     X(inner_timeout)                                                                                                   \
-    X(persistent_volumes)
+    X(persistent_volumes)                                                                                              \
+    X(admission_pod_security)                                                                                          \
+    X(admission_runtime)                                                                                               \
+    X(admission_token)                                                                                                 \
+    X(admission_limits)                                                                                                \
+    X(admission_volumes)
 
 #define FOR_SANDBOXES SA_ROLE_BIT(SA_ROLE_SANDBOX)
 #define FOR_AGENTS SA_ROLE_BIT(SA_ROLE_AGENT)
