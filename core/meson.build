@@ -3,6 +3,7 @@ core_sources = []
 subdir('base')
 subdir('cluster')
 subdir('source')
+subdir('config')
 subdir('analysis')
 subdir('discover')
 subdir('checks')

@@ -76,7 +76,7 @@ static enum exit_status run_command(const struct command *command, const struct 
                         options->output ? options->output : command->formats[0]);
 }
 
-static enum exit_status run(const struct options *options)
+static enum exit_status run(struct options *options)
 {
     const char *name = options->words.count ? options->words.items[0] : NULL;
     const struct command *command = name ? find_command(name) : NULL;
@@ -89,6 +89,9 @@ static enum exit_status run(const struct options *options)
         puts("sandaudit " SA_VERSION);
         return STATUS_OK;
     }
+    struct sa_error error;
+    if ((!command || (command->flag_groups & FLAGS_POLICY)) && !options_load_files(options, &error))
+        return console_fail("%s", error.message);
     if (command)
         return run_command(command, options);
     const char *stray = options_given(options, FLAGS_FIX);

@@ -17,6 +17,8 @@ enum flag_id {
     FLAG_SELECTOR,
     FLAG_ASSUME,
     FLAG_PROFILE,
+    FLAG_CONFIG,
+    FLAG_REVIEW,
     FLAG_UP_TO,
     FLAG_ONLY,
     FLAG_OUTPUT,
@@ -46,6 +48,8 @@ static const struct flag flags[] = {
     [FLAG_SELECTOR] = {FLAGS_SCOPE, 'l', "selector", "SELECTOR", "judge only workloads with these labels"},
     [FLAG_ASSUME] = {FLAGS_SCOPE, 0, "assume", "ROLE", "sandbox, agent, tool-server or spawner, for the rest"},
     [FLAG_PROFILE] = {FLAGS_POLICY, 0, "profile", "NAME", "standard (the default) or strict"},
+    [FLAG_CONFIG] = {FLAGS_POLICY, 0, "config", "FILE", "instead of .sandaudit.yaml, here or the user's own"},
+    [FLAG_REVIEW] = {FLAGS_POLICY, 0, "review", "FILE", "waivers, answers and confirmed roles"},
     [FLAG_UP_TO] = {FLAGS_FIX, 0, "up-to", "CLASS", "safe, test-first (the default) or aggressive"},
     [FLAG_ONLY] = {FLAGS_FIX, 0, "only", "CHECK,...", "fix only these checks; repeatable"},
     [FLAG_OUTPUT] = {FLAGS_GENERAL, 'o', "output", "FORMAT", "one of the command's formats; the first by default"},
@@ -153,7 +157,14 @@ static bool apply(struct options *options, const struct flag *flag, const char *
         if (!sa_role_parse(value, &options->audit.assume))
             expected = "sandbox, agent, tool-server or spawner";
         break;
+    case FLAG_CONFIG:
+        options->config_path = value;
+        break;
+    case FLAG_REVIEW:
+        options->review_path = value;
+        break;
     case FLAG_PROFILE:
+        options->profile_given = true;
         if (!sa_profile_parse(value, &options->audit.profile))
             expected = "standard or strict";
         break;
@@ -252,14 +263,30 @@ bool options_parse(struct options *options, int argc, char *const *argv, struct 
     options->source.as_group_count = options->as_groups.count;
     options->source.namespaces = options->audit.namespaces = options->namespaces.items;
     options->source.namespace_count = options->audit.namespace_count = options->namespaces.count;
-    options->source.list_secret_names = options->audit.profile == SA_PROFILE_STRICT;
     options->fix.only = options->only.items;
     options->fix.only_count = options->only.count;
     return check_conflicts(options, error);
 }
 
+bool options_load_files(struct options *options, struct sa_error *error)
+{
+    char *path = options->config_path ? sa_copy(options->config_path) : sa_config_find();
+    options->audit.config = options->config = path ? sa_config_load(path, error) : NULL;
+    bool loaded = !path || options->config;
+    free(path);
+    if (options->config && !options->profile_given)
+        options->audit.profile = sa_config_profile(options->config);
+    options->source.list_secret_names = options->audit.profile == SA_PROFILE_STRICT;
+    if (!loaded || !options->review_path)
+        return loaded;
+    options->audit.review = options->review = sa_review_load(options->review_path, error);
+    return options->review;
+}
+
 void options_finish(struct options *options)
 {
+    sa_config_destroy(options->config);
+    sa_review_destroy(options->review);
     free(options->words.items);
     free(options->paths.items);
     free(options->namespaces.items);

@@ -43,10 +43,17 @@ struct options {
     SA_LIST(const struct sa_check *) only;
     SA_LIST(const struct flag *) given;
     bool all_namespaces;
+    const char *config_path;
+    const char *review_path;
+    struct sa_config *config;
+    struct sa_review *review;
+    bool profile_given;
 };
 
 /* Call options_finish whether or not this succeeds. */
 bool options_parse(struct options *options, int argc, char *const *argv, struct sa_error *error);
+/* Loads the config and the review, and lays the flags over them. */
+bool options_load_files(struct options *options, struct sa_error *error);
 void options_finish(struct options *options);
 
 /* The long name of a flag that was given from one of `groups`, or NULL. */

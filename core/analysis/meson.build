@@ -8,6 +8,7 @@ core_sources += files(
   'pod_security.c',
   'runtime.c',
   'scene.c',
+  'target.c',
   'workload_kind.c',
   'network/address.c',
   'network/exposure.c',

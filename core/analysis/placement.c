@@ -215,3 +215,48 @@ struct node_pool node_pool_of(const struct pod *pod)
     pool.count = chosen->count;
     return pool;
 }
+
+static bool tolerates(const struct field *scheduling, const struct field *taint)
+{
+    if (!scheduling)
+        return false;
+    FIELD_EACH (toleration, field_get(scheduling, "tolerations")) {
+        const char *key = field_string(field_get(toleration, "key"));
+        const char *effect = field_string(field_get(toleration, "effect"));
+        bool any_value = field_is(field_get(toleration, "operator"), "Exists");
+        if ((!key || field_is(field_get(taint, "key"), key)) &&
+            (!effect || field_is(field_get(taint, "effect"), effect)) &&
+            (any_value || field_is(field_get(taint, "value"), field_text(field_get(toleration, "value")))))
+            return true;
+    }
+    return false;
+}
+
+/* Kubernetes' own taints come and go, so they do not count. */
+static bool tolerates_node(const struct pod *pod, const struct node *node)
+{
+    FIELD_EACH (taint, field_get(field_root(pod->reader, node->object), "spec.taints"))
+        if (is_own_taint(field_text(field_get(taint, "key"))) &&
+            !field_is(field_get(taint, "effect"), "PreferNoSchedule") && !tolerates(pod->spec, taint) &&
+            !tolerates(class_scheduling(pod), taint))
+            return false;
+    return true;
+}
+
+bool node_fits(const struct pod *pod)
+{
+    struct sa_buffer key = {0};
+    struct node_choice choice = read_choice(pod, &key);
+    char *tolerations = json_dumps(field_get(pod->spec, "tolerations")->value, JSON_COMPACT);
+    sa_buffer_printf(&key, "\nfits %s %s", field_text(field_get(pod->spec, "runtimeClassName")),
+                     tolerations ? tolerations : "");
+    free(tolerations);
+    bool *fits = scene_recall(pod->scene, key.data);
+    if (!fits) {
+        fits = scene_remember(pod->scene, key.data, ARENA_NEW(&pod->scene->arena, bool));
+        for (const struct node *node = all_nodes(pod->scene); node->object && !*fits; node++)
+            *fits = chooses(&choice, node) && tolerates_node(pod, node);
+    }
+    sa_buffer_finish(&key);
+    return *fits;
+}

@@ -19,5 +19,7 @@ struct node_pool {
 struct placement placement_of(const struct pod *pod);
 /* The nodes that the pod selects, and those that its workload's pods are on. */
 struct node_pool node_pool_of(const struct pod *pod);
+/* Whether some node matches it, and has only taints that it tolerates. */
+bool node_fits(const struct pod *pod);
 
 #endif

@@ -4,50 +4,85 @@
 
 #include "cluster/coverage.h"
 
-enum match runtime_has_own_kernel(const char *name)
+/* A family matches its own name and those that go on with a dash, as kata-qemu-nvidia-gpu does. */
+static const enum isolation *isolation_by_family(const char *name)
 {
-    /* A family matches its own name and those that go on with a dash, as kata-qemu-nvidia-gpu does. */
     static const struct {
         const char *family;
-        bool own_kernel;
+        enum isolation isolation;
     } known[] = {
-        {"runsc", true},
-        {"gvisor", true},
-        {"kata", true},
-        {"firecracker", true},
-        {"microvm", true},
-        {"edera", true},
-        {"isolated-sandbox", true},
-        {"confidential-sandbox", true},
-        {"runc", false},
-        {"crun", false},
-        {"youki", false},
-        {"nvidia", false},
-        {"sysbox", false},
-        {"spin", false},
-        {"slight", false},
-        {"wws", false},
-        {"lunatic", false},
-        {"wasmedge", false},
-        {"wasmer", false},
-        {"wasmtime", false},
+        {"runsc", ISOLATION_KERNEL},
+        {"gvisor", ISOLATION_KERNEL},
+        {"kata", ISOLATION_VM},
+        {"firecracker", ISOLATION_VM},
+        {"microvm", ISOLATION_VM},
+        {"edera", ISOLATION_VM},
+        {"isolated-sandbox", ISOLATION_VM},
+        {"confidential-sandbox", ISOLATION_VM},
+        {"runc", ISOLATION_NONE},
+        {"crun", ISOLATION_NONE},
+        {"youki", ISOLATION_NONE},
+        {"nvidia", ISOLATION_NONE},
+        {"sysbox", ISOLATION_NONE},
+        {"spin", ISOLATION_NONE},
+        {"slight", ISOLATION_NONE},
+        {"wws", ISOLATION_NONE},
+        {"lunatic", ISOLATION_NONE},
+        {"wasmedge", ISOLATION_NONE},
+        {"wasmer", ISOLATION_NONE},
+        {"wasmtime", ISOLATION_NONE},
     };
     for (size_t i = 0; i < SA_COUNT(known); i++) {
         size_t length = strlen(known[i].family);
         if (strncmp(name, known[i].family, length) == 0 && (!name[length] || name[length] == '-'))
-            return known[i].own_kernel ? MATCH_YES : MATCH_NO;
+            return &known[i].isolation;
     }
-    return MATCH_MAYBE;
+    return NULL;
 }
 
-static const char *outcome(enum match own_kernel)
+static const enum isolation *vouched(const struct sa_config *config, const char *class_name, const char *handler)
 {
-    static const char *const outcomes[] = {
-        [MATCH_NO] = "which shares the node's kernel",
-        [MATCH_MAYBE] = "which is no runtime that sandaudit knows",
-        [MATCH_YES] = "which has a kernel of its own",
-    };
-    return outcomes[own_kernel];
+    for (size_t i = config->runtimes.count; i-- > 0;) {
+        const struct vouched_runtime *runtime = &config->runtimes.items[i];
+        if (handler ? sa_text_equal(runtime->handler, handler) : sa_text_equal(runtime->class_name, class_name))
+            return &runtime->isolation;
+    }
+    return NULL;
+}
+
+const enum isolation *runtime_isolation(const struct scene *scene, const char *class_name, const char *handler)
+{
+    const enum isolation *isolation = vouched(scene->config, class_name, handler);
+    isolation = isolation ? isolation : isolation_by_family(handler ? handler : class_name);
+    isolation = isolation || !handler ? isolation : vouched(scene->config, class_name, NULL);
+    return isolation || handler ? isolation : vouched(scene->config, NULL, class_name);
+}
+
+enum match runtime_has_own_kernel(const struct scene *scene, const char *class_name, const char *handler)
+{
+    const enum isolation *isolation = runtime_isolation(scene, class_name, handler);
+    return !isolation ? MATCH_MAYBE : *isolation == ISOLATION_NONE ? MATCH_NO : MATCH_YES;
+}
+
+enum isolation runtime_needed_in(const struct scene *scene, const char *ns)
+{
+    for (size_t i = 0; i < scene->config->vm_namespaces.count; i++)
+        if (pattern_matches(scene->config->vm_namespaces.items[i], ns))
+            return ISOLATION_VM;
+    return ISOLATION_KERNEL;
+}
+
+static const char *classify(const struct pod *pod, struct runtime *runtime, const char *handler)
+{
+    const char *name = field_text(runtime->class_name);
+    const enum isolation *isolation = runtime_isolation(pod->scene, name, handler);
+    runtime->own_kernel = runtime_has_own_kernel(pod->scene, name, handler);
+    runtime->isolation = isolation ? *isolation : ISOLATION_NONE;
+    if (!isolation)
+        return "which is no runtime that sandaudit knows; say what it is under runtimes in the config";
+    return *isolation == ISOLATION_NONE ? "which shares the node's kernel"
+           : *isolation == ISOLATION_VM ? "which runs it in a VM"
+                                        : "which has a kernel of its own";
 }
 
 struct runtime runtime_of(const struct pod *pod)
@@ -61,9 +96,8 @@ struct runtime runtime_of(const struct pod *pod)
     runtime.class = pod_lookup(pod, KIND_RUNTIME_CLASS, name);
     if (runtime.class) {
         const char *handler = field_text(field_get(runtime.class, "handler"));
-        runtime.own_kernel = runtime_has_own_kernel(handler);
-        runtime.reason =
-            arena_format(pod->arena, "RuntimeClass %s has handler %s, %s", name, handler, outcome(runtime.own_kernel));
+        runtime.reason = arena_format(pod->arena, "RuntimeClass %s has handler %s, %s", name, handler,
+                                      classify(pod, &runtime, handler));
         return runtime;
     }
     bool manifests = pod->cluster->input == SA_INPUT_MANIFESTS;
@@ -73,10 +107,9 @@ struct runtime runtime_of(const struct pod *pod)
         return runtime;
     }
     runtime.class_unseen = true;
-    runtime.own_kernel = runtime_has_own_kernel(name);
     runtime.reason =
-        arena_format(pod->arena, "going by its name alone, the class is %s, %s", name, outcome(runtime.own_kernel));
-    if (!all_read && runtime.own_kernel != MATCH_NO) {
+        arena_format(pod->arena, "going by its name alone, the class is %s, %s", name, classify(pod, &runtime, NULL));
+    if (!all_read && runtime.own_kernel != MATCH_NO && !vouched(pod->scene->config, name, NULL)) {
         runtime.own_kernel = MATCH_MAYBE;
         runtime.reason = arena_format(pod->arena, "the handler of class %s is not known: %s", name,
                                       coverage_gap(pod->cluster, KIND_RUNTIME_CLASS, pod->arena));

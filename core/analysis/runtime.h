@@ -6,6 +6,7 @@
 
 struct runtime {
     enum match own_kernel;
+    enum isolation isolation; /* meaningful when it has its own kernel */
     const char *reason;
     const struct field *class_name;
     const struct field *class; /* the RuntimeClass's root; NULL when it is not here */
@@ -13,7 +14,9 @@ struct runtime {
 };
 
 struct runtime runtime_of(const struct pod *pod);
-/* For a handler or, failing that, a class's name. MATCH_MAYBE for one that is not known. */
-enum match runtime_has_own_kernel(const char *name);
+/* By the handler or, where that is NULL, by the class's name. NULL and MATCH_MAYBE for one that is not known. */
+const enum isolation *runtime_isolation(const struct scene *scene, const char *class_name, const char *handler);
+enum match runtime_has_own_kernel(const struct scene *scene, const char *class_name, const char *handler);
+enum isolation runtime_needed_in(const struct scene *scene, const char *ns);
 
 #endif

@@ -70,6 +70,8 @@ struct scene *scene_create(const struct sa_cluster *cluster, enum sa_profile pro
     struct scene *scene = sa_alloc(1, sizeof *scene);
     scene->cluster = cluster;
     scene->profile = profile;
+    scene->config = &config_defaults;
+    scene->review = &review_empty;
     scene->reader.arena = &scene->arena;
     for (enum kind_id kind = 0; kind < KIND_COUNT; kind++) {
         struct object_list objects = cluster_all(cluster, kind);

@@ -4,6 +4,8 @@
 
 #include "analysis/workload_kind.h"
 #include "cluster/cluster.h"
+#include "config/config.h"
+#include "config/review.h"
 #include "sandaudit/check.h"
 
 /* The top owner present that templates a pod. */
@@ -18,6 +20,7 @@ struct workload {
     enum sa_role role;
     enum sa_confidence confidence;
     const char *role_reason;
+    bool opted_out; /* the auditor took its role away, or made it laxer */
     bool in_scope;
 };
 
@@ -29,6 +32,8 @@ struct workload_list {
 struct scene {
     const struct sa_cluster *cluster;
     enum sa_profile profile;
+    const struct sa_config *config; /* neither is ever NULL */
+    const struct sa_review *review;
     struct arena arena;
     struct reader reader;                 /* for what lasts as long as the scene */
     SA_LIST(struct workload *) workloads; /* sorted by namespace, name and kind */

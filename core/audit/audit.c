@@ -4,9 +4,13 @@
 #include <string.h>
 #include <strings.h>
 
+#include "analysis/target.h"
 #include "audit/draft.h"
 #include "audit/evidence.h"
 #include "audit/score.h"
+#include "audit/signal.h"
+#include "audit/threat.h"
+#include "audit/waivers.h"
 #include "discover/discover.h"
 #include "discover/manager.h"
 
@@ -44,22 +48,26 @@ static struct sa_finding keep_finding(struct draft *draft, const struct judgemen
 {
     const struct verdict *verdict = &judgement->verdicts[check];
     struct proposal sketch = {.arena = verdict->arena, .sketch = true};
-    if (verdict->status == SA_STATUS_FAIL)
+    const struct waiver *waiver = judgement->waivers[check];
+    if (waiver)
+        draft->waiver_uses[waiver - judgement->template->scene->review->waivers.items].state = SA_WAIVER_USED;
+    else if (verdict->status == SA_STATUS_FAIL)
         judgement_propose(judgement, check, &sketch);
     return (struct sa_finding){
         .check = &check_at(check)->about,
-        .status = verdict->status,
+        .status = judgement_status(judgement, check),
         .fix = proposal_class(&sketch),
         .message = keep_text(draft, judgement_message(judgement, check)),
         .evidence = keep_evidence(draft, verdict),
         .evidence_count = verdict->evidence_count,
+        .waiver = waiver ? &waiver->about : NULL,
     };
 }
 
 static bool is_graver(const struct sa_finding *finding, const struct sa_finding *than)
 {
     if (!than)
-        return finding->status > SA_STATUS_PASS;
+        return finding->status > SA_STATUS_WAIVED;
     return finding->status != than->status ? finding->status > than->status
                                            : finding->check->severity > than->check->severity;
 }
@@ -68,11 +76,11 @@ static void keep_findings(struct draft *draft, const struct judgement *judgement
 {
     size_t count = 0;
     for (size_t i = 0; i < CHECK_COUNT; i++)
-        count += judgement->verdicts[i].status != SA_STATUS_ABSENT;
+        count += judgement_status(judgement, i) != SA_STATUS_ABSENT;
     struct sa_finding *findings = arena_alloc(&draft->arena, count, sizeof *findings);
     kept->findings = findings;
     for (size_t i = 0; i < CHECK_COUNT; i++) {
-        if (judgement->verdicts[i].status == SA_STATUS_ABSENT)
+        if (judgement_status(judgement, i) == SA_STATUS_ABSENT)
             continue;
         struct sa_finding *finding = &findings[kept->finding_count++];
         *finding = keep_finding(draft, judgement, i);
@@ -81,6 +89,44 @@ static void keep_findings(struct draft *draft, const struct judgement *judgement
         if (is_graver(finding, kept->worst))
             kept->worst = finding;
     }
+}
+
+static void keep_threats(struct draft *draft, const struct judgement *judgement, struct sa_workload *kept)
+{
+    for (enum sa_threat_id id = 0; id < SA_THREAT_COUNT; id++) {
+        struct sa_threat *threat = &kept->threats[id];
+        *threat = threat_of(judgement, id);
+        threat->message = keep_text(draft, threat->message);
+        threat->checks = arena_clone(&draft->arena, threat->checks, threat->check_count, sizeof *threat->checks);
+    }
+}
+
+static void keep_signals(struct draft *draft, const struct judgement *judgement, struct sa_workload *kept)
+{
+    SA_LIST(struct sa_signal) signals = {0};
+    for (size_t i = 0; i < signal_count(); i++) {
+        struct verdict said = {.arena = judgement->template->arena};
+        const char *id = signal_ask(i, judgement, &said);
+        if (said.status != SA_STATUS_ABSENT)
+            ARENA_APPEND(&draft->arena, signals,
+                         (struct sa_signal){id, keep_text(draft, verdict_message(&said)), keep_evidence(draft, &said),
+                                            said.evidence_count});
+    }
+    kept->signals = signals.items;
+    kept->signal_count = signals.count;
+}
+
+static void keep_review_notes(struct draft *draft, struct scene *scene, struct workload *workload,
+                              struct sa_workload *kept)
+{
+    SA_LIST(const char *) notes = {0};
+    for (size_t i = 0; i < scene->review->notes.count; i++) {
+        const struct review_note *note = &scene->review->notes.items[i];
+        if (target_means(&note->target, scene, workload))
+            ARENA_APPEND(&draft->arena, notes, arena_format(&draft->arena, "%s (%s)", note->text, note->author));
+    }
+    kept->review_notes = notes.items;
+    kept->review_note_count = notes.count;
 }
 
 static const char *short_kind_of(struct draft *draft, const struct sa_object *object, struct arena *scratch)
@@ -109,7 +155,11 @@ static struct sa_workload audit_workload(struct draft *draft, struct scene *scen
         .score = score_of(judgement),
     };
     keep_findings(draft, judgement, &kept);
+    keep_threats(draft, judgement, &kept);
+    keep_review_notes(draft, scene, workload, &kept);
+    /* A signal is only a hint, so what it cannot read is no problem. */
     draft_add_misreads(draft, &reader);
+    keep_signals(draft, judgement, &kept);
     arena_finish(&scratch);
     return kept;
 }
@@ -119,9 +169,9 @@ static const struct sa_workload *worst_first(struct draft *draft, const struct s
 {
     struct sa_workload *sorted = arena_alloc(&draft->arena, count, sizeof *sorted);
     size_t placed = 0;
-    for (int value = SA_NO_SCORE; value <= 100; value++)
+    for (int value = 0; value <= 101; value++)
         for (size_t i = 0; i < count; i++)
-            if (workloads[i].score.value == value)
+            if (workloads[i].score.value == (value > 100 ? SA_NO_SCORE : value))
                 sorted[placed++] = workloads[i];
     return sorted;
 }
@@ -133,6 +183,8 @@ struct sa_audit *sa_audit_create(struct sa_cluster *cluster, const struct sa_aud
     audit->cluster = draft->cluster = cluster;
     audit->options = *options;
     struct scene *scene = discover(cluster, options);
+    audit->waivers = draft->waiver_uses = waiver_uses_create(scene, options, &draft->arena);
+    audit->waiver_count = scene->review->waivers.count;
     SA_LIST(struct sa_workload) workloads = {0};
     for (size_t i = 0; i < scene->workloads.count; i++) {
         struct workload *workload = scene->workloads.items[i];
@@ -140,9 +192,15 @@ struct sa_audit *sa_audit_create(struct sa_cluster *cluster, const struct sa_aud
             SA_APPEND(workloads, audit_workload(draft, scene, workload));
         else if (workload->in_scope)
             audit->ordinary_count++;
+        if (workload->in_scope && workload->opted_out)
+            ARENA_APPEND(
+                &draft->arena, draft->opt_outs,
+                (struct sa_opt_out){workload->object, workload->role, keep_text(draft, workload->role_reason)});
     }
     audit->workloads = worst_first(draft, workloads.items, workloads.count);
     audit->workload_count = workloads.count;
+    audit->opt_outs = draft->opt_outs.items;
+    audit->opt_out_count = draft->opt_outs.count;
     free(workloads.items);
     draft_add_rows(draft);
     draft_add_remarks(draft, scene);

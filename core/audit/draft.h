@@ -13,6 +13,8 @@ struct draft {
     struct map problems_seen;
     SA_LIST(struct sa_problem) problems;
     SA_LIST(const char *) notes;
+    SA_LIST(struct sa_opt_out) opt_outs;
+    struct sa_waiver_use *waiver_uses;
 };
 
 /* Makes a problem of each field that the reader could not read, once. */

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "audit/threat.h"
+#include "audit/waivers.h"
 #include "cluster/coverage.h"
 
 static void say_misread(struct verdict *verdict, const struct misread *misread)
@@ -14,8 +16,6 @@ static void say_misread(struct verdict *verdict, const struct misread *misread)
 static struct verdict judge_check(const struct check *check, const struct pod *pod, const struct misread *view_misread)
 {
     struct verdict verdict = {.arena = pod->arena};
-    if (!check_applies(check, pod))
-        return verdict;
     if (!pod->workload->kind) {
         verdict_unknown(&verdict, pod->root, "a %s shows no pod; add its pods to the input",
                         pod->root->object->id.kind);
@@ -41,7 +41,9 @@ static const struct pod *judge_object(struct scene *scene, struct workload *work
     const struct pod *pod = pod_view(scene, workload, object, reader);
     struct misread first = reader->misreads.count > misreads ? reader->misreads.items[misreads] : (struct misread){0};
     for (size_t i = 0; i < CHECK_COUNT; i++)
-        verdicts[i] = judge_check(check_at(i), pod, first.field ? &first : NULL);
+        verdicts[i] = check_applies(check_at(i), pod) || threat_always_needs(i)
+                          ? judge_check(check_at(i), pod, first.field ? &first : NULL)
+                          : (struct verdict){0};
     return pod;
 }
 
@@ -79,7 +81,19 @@ const struct judgement *judge_workload(struct scene *scene, struct workload *wor
         }
     }
     map_finish(&seen);
+    for (size_t i = 0; i < CHECK_COUNT; i++) {
+        judgement->applies[i] = check_applies(check_at(i), judgement->template);
+        if (judgement_status(judgement, i) > SA_STATUS_PASS)
+            judgement->waivers[i] = waiver_for(scene, workload, &check_at(i)->about);
+    }
     return judgement;
+}
+
+enum sa_status judgement_status(const struct judgement *judgement, size_t check)
+{
+    if (!judgement->applies[check])
+        return SA_STATUS_ABSENT;
+    return judgement->waivers[check] ? SA_STATUS_WAIVED : judgement->verdicts[check].status;
 }
 
 static bool may_have_unseen_pods(const struct pod *template)

@@ -6,7 +6,9 @@
 
 struct judgement {
     const struct pod *template;
-    struct verdict verdicts[CHECK_COUNT];
+    bool applies[CHECK_COUNT];
+    struct verdict verdicts[CHECK_COUNT]; /* also of checks that only a threat needs */
+    const struct waiver *waivers[CHECK_COUNT];
     /* The running pod whose verdict is worse than the template's, if any. */
     const struct sa_object *worse_pods[CHECK_COUNT];
     enum sa_status template_statuses[CHECK_COUNT];
@@ -15,6 +17,8 @@ struct judgement {
 /* Judges the template and the running pods, and the worse verdict stands. It lives in the reader's arena. */
 const struct judgement *judge_workload(struct scene *scene, struct workload *workload,
                                        struct reader *reader) SA_NEVER_NULL;
+/* As a finding has it: absent where the check does not apply, and waived where a waiver does. */
+enum sa_status judgement_status(const struct judgement *judgement, size_t check);
 const char *judgement_message(const struct judgement *judgement, size_t check) SA_NEVER_NULL;
 /* Fills in what would mend a check that fails. */
 void judgement_propose(const struct judgement *judgement, size_t check, struct proposal *proposal);

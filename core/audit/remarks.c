@@ -54,6 +54,37 @@ static void note_live_gaps(struct draft *draft)
     sa_buffer_finish(&kinds);
 }
 
+static void note_decisions(struct draft *draft)
+{
+    const struct sa_audit *audit = &draft->audit;
+    for (size_t i = 0; i < audit->waiver_count; i++) {
+        const struct sa_waiver *waiver = audit->waivers[i].waiver;
+        enum sa_waiver_state state = audit->waivers[i].state;
+        if (state == SA_WAIVER_EXPIRED || state == SA_WAIVER_UNUSED)
+            add_note(draft, arena_format(&draft->arena, "%s:%zu: the waiver of %s for %s %s%s",
+                                         sa_review_path(audit->options.review), waiver->line, waiver->check->id,
+                                         waiver->scope, state == SA_WAIVER_EXPIRED ? "expired on " : "is unused",
+                                         state == SA_WAIVER_EXPIRED ? waiver->expires : ""));
+    }
+}
+
+static bool holds_anything(const struct sa_cluster *cluster, const char *ns)
+{
+    for (enum kind_id kind = 0; kind < KIND_COUNT; kind++)
+        if (cluster_in(cluster, kind, ns).count)
+            return true;
+    return cluster_find(cluster, KIND_NAMESPACE, "", ns);
+}
+
+static void note_unseen_namespaces(struct draft *draft)
+{
+    const struct sa_audit_options *options = &draft->audit.options;
+    for (size_t i = 0; i < options->namespace_count; i++)
+        if (!holds_anything(draft->cluster, options->namespaces[i]))
+            add_note(draft,
+                     arena_format(&draft->arena, "nothing was seen in a namespace called %s", options->namespaces[i]));
+}
+
 void draft_add_remarks(struct draft *draft, const struct scene *scene)
 {
     const struct sa_cluster *cluster = draft->cluster;
@@ -73,11 +104,11 @@ void draft_add_remarks(struct draft *draft, const struct scene *scene)
                  arena_format(&draft->arena, "the dump is incomplete; to complete it, add the output of: %s", command));
     if (cluster->input == SA_INPUT_LIVE)
         note_live_gaps(draft);
-    if (draft->audit.workload_count)
-        add_note(draft, "RBAC and admission are not checked, and are no part of the score");
-    else if (!coverage_has(cluster, KIND_POD, NULL) && cluster->input == SA_INPUT_LIVE)
+    note_decisions(draft);
+    note_unseen_namespaces(draft);
+    if (!draft->audit.workload_count && !coverage_has(cluster, KIND_POD, NULL) && cluster->input == SA_INPUT_LIVE)
         add_note(draft, "no agent workload was found, but pods could not be read everywhere");
-    else
+    else if (!draft->audit.workload_count)
         add_note(draft, "no agent workload was found; label one with sandaudit/role, or use --assume sandbox");
 
     draft->audit.problems = draft->problems.items;

@@ -31,6 +31,8 @@ static struct family *family_of(const struct sa_workload *workload, struct map *
     struct sa_buffer key = {0};
     for (size_t i = 0; i < workload->finding_count; i++)
         sa_buffer_repeat(&key, (char)('0' + workload->findings[i].status), 1);
+    for (size_t i = 0; i < workload->signal_count; i++)
+        sa_buffer_printf(&key, " %s", workload->signals[i].id);
     sa_buffer_printf(&key, " %d %s/%s", (int)workload->role, workload->object->id.ns, prefix);
     struct family *family = map_get(families, key.data);
     if (!family) {

@@ -41,7 +41,7 @@ struct sa_score score_of(const struct judgement *judgement)
 {
     struct tally tally = {0};
     for (size_t i = 0; i < CHECK_COUNT; i++)
-        tally.counts[judgement->verdicts[i].status][check_at(i)->about.severity]++;
+        tally.counts[judgement_status(judgement, i)][check_at(i)->about.severity]++;
     int passed = weight_of(&tally, SA_STATUS_PASS);
     int unknown = weight_of(&tally, SA_STATUS_UNKNOWN);
     int total = passed + unknown + weight_of(&tally, SA_STATUS_FAIL);

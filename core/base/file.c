@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
+
 static bool write_all(int descriptor, const char *bytes, size_t length)
 {
     while (length) {
@@ -55,4 +57,18 @@ bool sa_file_write(const char *path, const char *bytes, size_t length, struct sa
     }
     free(temporary);
     return written;
+}
+
+bool file_read(const char *path, struct sa_buffer *out)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return false;
+    char block[8192];
+    while (out->length <= MAX_FILE_SIZE && !feof(file) && !ferror(file))
+        sa_buffer_add_bytes(out, block, fread(block, 1, sizeof block, file));
+    int cause = ferror(file) ? errno : out->length > MAX_FILE_SIZE ? EFBIG : 0;
+    fclose(file);
+    errno = cause;
+    return !cause;
 }

@@ -75,7 +75,7 @@ struct check {
 CHECKLIST(CHECK_DECLARATION)
 
 #define CHECK_INDEX(name) CHECK_INDEX_##name,
-enum {
+enum check_index {
     CHECKLIST(CHECK_INDEX) CHECK_COUNT
 };
 

@@ -43,10 +43,8 @@ const char *sa_severity_name(enum sa_severity severity)
 const char *sa_status_name(enum sa_status status)
 {
     static const char *const names[] = {
-        [SA_STATUS_ABSENT] = "absent",
-        [SA_STATUS_PASS] = "pass",
-        [SA_STATUS_UNKNOWN] = "unknown",
-        [SA_STATUS_FAIL] = "fail",
+        [SA_STATUS_ABSENT] = "absent",   [SA_STATUS_PASS] = "pass", [SA_STATUS_WAIVED] = "waived",
+        [SA_STATUS_UNKNOWN] = "unknown", [SA_STATUS_FAIL] = "fail",
     };
     return names[status];
 }

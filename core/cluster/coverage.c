@@ -118,9 +118,13 @@ static bool add_list_path(const struct sa_cluster *cluster, const struct kind *k
     const char *version = served_version(cluster, kind);
     if (!version)
         return false;
-    char *path =
-        sa_format("%s%s/%s/%s%s%s", *kind->group ? "/apis/" : "/api", kind->group, version, kind->resource,
-                  kind->only_name ? "?fieldSelector=metadata.name=" : "", kind->only_name ? kind->only_name : "");
+    char *path = sa_format("%s%s/%s/%s%s%s", *kind->group ? "/apis/" : "/api", kind->group, version, kind->resource,
+                           kind->only_name        ? "?fieldSelector=metadata.name="
+                           : kind->field_selector ? "?fieldSelector="
+                                                  : "",
+                           kind->only_name        ? kind->only_name
+                           : kind->field_selector ? kind->field_selector
+                                                  : "");
     sa_buffer_add_shell_word(out, path);
     free(path);
     return true;

@@ -35,6 +35,7 @@ static const struct kind kinds[KIND_COUNT] = {
     ROW(KIND_RESOURCE_QUOTA, BUILT_IN("", "ResourceQuota", "resourcequotas"), .short_name = "quota"),
     ROW(KIND_CONFIG_MAP, BUILT_IN("", "ConfigMap", "configmaps"), .short_name = "cm", .only_name = "cilium-config"),
     ROW(KIND_SECRET, BUILT_IN("", "Secret", "secrets"), .fetch = FETCH_NAMES_ON_REQUEST),
+    ROW(KIND_EVENT, BUILT_IN("", "Event", "events"), .short_name = "ev", .field_selector = "type=Warning"),
     ROW(KIND_ROLE, BUILT_IN(RBAC, "Role", "roles")),
     ROW(KIND_CLUSTER_ROLE, BUILT_IN(RBAC, "ClusterRole", "clusterroles"), .cluster_scoped = true),
     ROW(KIND_ROLE_BINDING, BUILT_IN(RBAC, "RoleBinding", "rolebindings")),

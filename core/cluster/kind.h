@@ -27,6 +27,7 @@ enum kind_id {
     KIND_RESOURCE_QUOTA,
     KIND_CONFIG_MAP,
     KIND_SECRET,
+    KIND_EVENT,
     KIND_ROLE,
     KIND_CLUSTER_ROLE,
     KIND_ROLE_BINDING,
@@ -63,7 +64,7 @@ enum kind_id {
     KIND_KRUISE_GLOBAL_TRAFFIC_POLICY,
     /* The last two stand for many kinds each, and have no group, name or resource. */
     KIND_OTHER_POLICY, /* called a network policy, but from a project that is not listed here */
-    KIND_OTHER,        /* only its metadata is kept: it may own a workload or declare a role */
+    KIND_OTHER,        /* it may own a workload, declare a role, or be a policy's parameter */
     KIND_COUNT,
 };
 
@@ -84,6 +85,7 @@ struct kind {
     /* Where an audit reads a single object of the kind. Others in files keep only their metadata. */
     const char *only_name;
     const char *only_namespace;
+    const char *field_selector; /* for the rest that an audit reads only some of */
     bool cluster_scoped;
     bool custom;
     bool network_policy;

@@ -34,6 +34,7 @@ struct sa_object {
     const char *token_volume_suffix;
     const char *phase;
     const char *pod_ip;
+    const char *ending; /* why a pod or Job ended badly: "Evicted", "OOMKilled" */
 
     struct document *head; /* all but the spec, and without what no audit reads */
     struct document *spec; /* NULL when there is none; so too the labels */

@@ -5,6 +5,10 @@
 #include "cluster/object.h"
 #include "cluster/token_volume.h"
 
+enum {
+    LARGEST_PARAMETER = 16 * 1024
+};
+
 /* The object's strings, before they have their place behind it. */
 enum string_id {
     API_VERSION,
@@ -22,6 +26,7 @@ enum string_id {
     TOKEN_SUFFIX,
     PHASE,
     POD_IP,
+    ENDING,
     STRING_COUNT,
 };
 
@@ -34,6 +39,7 @@ struct draft {
     struct span labels;
     struct span spec;
     struct span status;
+    struct span whole;
 };
 
 /* Copies text while replacing some values. It keeps their line breaks, so that later fields keep their lines. */
@@ -167,8 +173,16 @@ static bool read_metadata(struct draft *draft, const struct item *item, struct s
 static bool keeps_body(const struct draft *draft)
 {
     const struct kind *kind = draft->kind;
-    return kind->id != KIND_OTHER && kind->id != KIND_SECRET &&
-           (!kind->only_name || sa_text_equal(kind->only_name, draft_string(draft, NAME)));
+    if (kind->id == KIND_EVENT) {
+        struct span reason = span_member(draft->whole, "reason");
+        return span_is(reason, "FailedCreate") || span_is(reason, "FailedCreatePodSandBox");
+    }
+    /* An admission policy may take these as its parameters. Some custom resources hold a Secret's values. */
+    bool small = draft->whole.length <= LARGEST_PARAMETER;
+    if (kind->id == KIND_OTHER)
+        return small && !span_is_unset(draft->spec) && !strstr(draft_string(draft, KIND), "Secret");
+    return kind->id != KIND_SECRET && (!kind->only_name || sa_text_equal(kind->only_name, draft_string(draft, NAME)) ||
+                                       (kind->id == KIND_CONFIG_MAP && small));
 }
 
 static void trim_metadata(struct rewrite *rewrite, const struct draft *draft)
@@ -194,7 +208,8 @@ static struct document *create_head(const struct draft *draft, struct span whole
         struct span key = draft->members.items[i].key;
         struct span value = draft->members.items[i].value;
         bool identifies = span_is(key, "apiVersion") || span_is(key, "kind") || span_is(key, "type");
-        bool apart = span_is(key, "spec") || span_is(key, "status") || span_is(key, "metadata");
+        bool apart = span_is(key, "spec") || (span_is(key, "status") && draft->kind->id != KIND_RESOURCE_QUOTA) ||
+                     span_is(key, "metadata");
         if (value.start == draft->metadata.start)
             trim_metadata(&rewrite, draft);
         else if (apart || (!body && !identifies))
@@ -221,6 +236,25 @@ static struct document *share_pod_spec(struct draft *draft, struct document_pool
     return spec;
 }
 
+static bool was_out_of_memory(struct span statuses)
+{
+    static const char *const states[] = {"state", "lastState"};
+    for (struct span_cursor status = {.container = statuses}; span_next(&status);)
+        for (size_t i = 0; i < SA_COUNT(states); i++)
+            if (span_is(span_member(span_member(span_member(status.value, states[i]), "terminated"), "reason"),
+                        "OOMKilled"))
+                return true;
+    return false;
+}
+
+/* Its pods are deleted at the deadline, so only the Job is left to tell. */
+static void read_job_status(struct draft *draft)
+{
+    for (struct span_cursor condition = {.container = span_member(draft->status, "conditions")}; span_next(&condition);)
+        if (span_is(span_member(condition.value, "reason"), "DeadlineExceeded"))
+            keep_text(draft, ENDING, "DeadlineExceeded");
+}
+
 static void read_pod_status(struct draft *draft)
 {
     for (struct span_cursor member = {.container = draft->status}; span_next(&member);) {
@@ -228,6 +262,11 @@ static void read_pod_status(struct draft *draft)
             keep_string(draft, PHASE, member.value);
         else if (span_is(member.key, "podIP"))
             keep_string(draft, POD_IP, member.value);
+        else if (span_is(member.key, "reason"))
+            keep_string(draft, ENDING, member.value);
+        else if ((span_is(member.key, "containerStatuses") || span_is(member.key, "initContainerStatuses")) &&
+                 was_out_of_memory(member.value))
+            keep_text(draft, ENDING, "OOMKilled");
     }
 }
 
@@ -249,6 +288,7 @@ static void place_strings(struct sa_object *object, const struct draft *draft)
         [TOKEN_SUFFIX] = &object->token_volume_suffix,
         [PHASE] = &object->phase,
         [POD_IP] = &object->pod_ip,
+        [ENDING] = &object->ending,
     };
     memcpy(object->strings, sa_buffer_text(&draft->strings), draft->strings.length);
     for (enum string_id id = 0; id < STRING_COUNT; id++)
@@ -266,6 +306,8 @@ static struct sa_object *build(struct draft *draft, const struct item *item, str
         spec = pod ? share_pod_spec(draft, pool) : document_share(pool, draft->spec);
     if (pod)
         read_pod_status(draft);
+    if (draft->kind->id == KIND_JOB)
+        read_job_status(draft);
     keep_text(draft, FILE_NAME, item->file);
 
     struct sa_object *object = sa_alloc(1, sizeof *object + draft->strings.length);
@@ -287,7 +329,7 @@ struct sa_object *object_create(const struct item *item, struct document_pool *p
         sa_error_set(error, "not a Kubernetes object: it is not a map");
         return NULL;
     }
-    struct draft draft = {0};
+    struct draft draft = {.whole = item->text};
     bool readable = read_type(&draft, item, error) && read_metadata(&draft, item, error);
     struct sa_object *object = readable ? build(&draft, item, pool) : NULL;
     sa_buffer_finish(&draft.strings);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/target.h"
 #include "discover/scope.h"
 
 enum {
@@ -126,9 +127,34 @@ static void add_podless(struct scene *scene, const struct map *owners)
     }
 }
 
+/* The last rule that means the workload, else `earlier`. */
+static const struct role_rule *ruling(struct scene *scene, struct workload *workload, const struct role_rules *rules,
+                                      const struct role_rule *earlier)
+{
+    for (size_t i = rules->list.count; i-- > 0;)
+        if (target_means(&rules->list.items[i].target, scene, workload))
+            return &rules->list.items[i];
+    return earlier;
+}
+
+static void apply_rules(struct scene *scene, struct workload *workload)
+{
+    const struct role_rule *rule =
+        ruling(scene, workload, &scene->review->roles, ruling(scene, workload, &scene->config->roles, NULL));
+    if (!rule)
+        return;
+    workload->opted_out = rule->role < workload->role || rule->role == SA_ROLE_NONE;
+    workload->role = rule->role;
+    workload->confidence = SA_CONFIDENCE_DECLARED;
+    workload->role_reason = arena_format(&scene->arena, "%s:%zu%s%s", rule->file, rule->line, rule->reason ? ": " : "",
+                                         rule->reason ? rule->reason : "");
+}
+
 struct scene *discover(const struct sa_cluster *cluster, const struct sa_audit_options *options)
 {
     struct scene *scene = scene_create(cluster, options->profile);
+    scene->config = options->config ? options->config : scene->config;
+    scene->review = options->review ? options->review : scene->review;
     struct map owners = {0};
     for (size_t i = 0; i < scene->workloads.count; i++)
         give_role(scene, scene->workloads.items[i], declaration_of(scene, scene->workloads.items[i], &owners));
@@ -142,6 +168,7 @@ struct scene *discover(const struct sa_cluster *cluster, const struct sa_audit_o
             workload->role = options->assume;
             workload->role_reason = "assumed by --assume";
         }
+        apply_rules(scene, workload);
     }
     return scene;
 }

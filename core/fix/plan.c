@@ -111,7 +111,7 @@ static void plan_workload(struct planner *planner, struct sa_workload_fix *fix, 
         judge_workload(planner->scene, scene_workload_of(planner->scene, object), &reader);
     struct work work = {0};
     for (size_t i = 0; i < CHECK_COUNT; i++) {
-        if (judgement->verdicts[i].status != SA_STATUS_FAIL)
+        if (judgement_status(judgement, i) != SA_STATUS_FAIL)
             continue;
         reasons->of[i] = plan_check(planner, &work, judgement, i);
         if (judgement->template_statuses[i] == SA_STATUS_PASS)
@@ -143,7 +143,7 @@ static void judge_after(struct plan *plan, struct scene *after, struct workload 
     SA_LIST(struct sa_leftover) left = {0};
     for (size_t i = 0; i < CHECK_COUNT; i++) {
         const struct sa_check *check = &check_at(i)->about;
-        if (judgement->verdicts[i].status == SA_STATUS_FAIL)
+        if (judgement_status(judgement, i) == SA_STATUS_FAIL)
             ARENA_APPEND(&plan->arena, left,
                          (struct sa_leftover){check, reasons->of[i] ? reasons->of[i] : check->remedy});
         else if (reasons->running[i])

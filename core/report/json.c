@@ -33,6 +33,8 @@ static void add_number(struct sa_buffer *out, const char *lead, bool is_set, siz
 static void add_summary(const struct sa_audit *audit, struct sa_buffer *out)
 {
     add_text(out, "{\n  \"schemaVersion\": 1,\n  \"profile\": ", sa_profile_name(audit->options.profile));
+    add_text(out, ",\n  \"config\": ", sa_config_path(audit->options.config));
+    add_text(out, ",\n  \"review\": ", sa_review_path(audit->options.review));
     add_text(out, ",\n  \"source\": {\"name\": ", sa_cluster_label(audit->cluster));
     add_text(out, ", \"input\": ", sa_input_name(sa_cluster_input(audit->cluster)));
     sa_buffer_printf(out, "},\n  \"summary\": {\"workloads\": %zu, \"ordinary\": %zu, \"ungraded\": %zu, \"grades\": {",
@@ -82,7 +84,46 @@ static void add_remarks(const struct sa_audit *audit, struct sa_buffer *out)
     add_texts(out, "],\n  \"notes\": ", audit->notes, audit->note_count);
 }
 
-static void add_evidence(const struct sa_evidence *evidence, struct sa_buffer *name, struct sa_buffer *out)
+static void add_identity(const struct sa_identity *id, struct sa_buffer *out)
+{
+    add_text(out, "\n    {\"namespace\": ", id->ns);
+    add_text(out, ", \"apiVersion\": ", id->api_version);
+    add_text(out, ", \"kind\": ", id->kind);
+    add_text(out, ", \"name\": ", id->name);
+}
+
+/* Leaves the map open. */
+static void start_waiver(const char *lead, const struct sa_waiver *waiver, struct sa_buffer *out)
+{
+    sa_buffer_add(out, lead);
+    add_text(out, "{\"check\": ", waiver->check->id);
+    add_text(out, ", \"scope\": ", waiver->scope);
+    add_text(out, ", \"reason\": ", waiver->reason);
+    add_text(out, ", \"author\": ", waiver->author);
+    add_text(out, ", \"expires\": ", waiver->expires);
+    add_number(out, ", \"line\": ", true, waiver->line);
+}
+
+static void add_decisions(const struct sa_audit *audit, struct sa_buffer *out)
+{
+    sa_buffer_add(out, ",\n  \"optOuts\": [");
+    for (size_t i = 0; i < audit->opt_out_count; i++) {
+        sa_buffer_add(out, i ? "," : "");
+        add_identity(&audit->opt_outs[i].object->id, out);
+        add_text(out, ", \"role\": ", sa_role_name(audit->opt_outs[i].role));
+        add_text(out, ", \"reason\": ", audit->opt_outs[i].reason);
+        sa_buffer_add(out, "}");
+    }
+    sa_buffer_add(out, "],\n  \"waivers\": [");
+    for (size_t i = 0; i < audit->waiver_count; i++) {
+        start_waiver(i ? ",\n    " : "\n    ", audit->waivers[i].waiver, out);
+        add_text(out, ", \"state\": ", sa_waiver_state_name(audit->waivers[i].state));
+        sa_buffer_add(out, "}");
+    }
+    sa_buffer_add(out, "]");
+}
+
+static void add_one_evidence(const struct sa_evidence *evidence, struct sa_buffer *name, struct sa_buffer *out)
 {
     const struct sa_object *object = evidence->object;
     sa_buffer_truncate(name, 0);
@@ -95,6 +136,29 @@ static void add_evidence(const struct sa_evidence *evidence, struct sa_buffer *n
     sa_buffer_add(out, "}");
 }
 
+/* Closes the map. */
+static void end_with_evidence(const struct sa_evidence *evidence, size_t count, struct sa_buffer *name,
+                              struct sa_buffer *out)
+{
+    sa_buffer_add(out, ", \"evidence\": [");
+    for (size_t i = 0; i < count; i++) {
+        sa_buffer_add(out, i ? ", " : "");
+        add_one_evidence(&evidence[i], name, out);
+    }
+    sa_buffer_add(out, "]}");
+}
+
+static void add_threat(const struct sa_threat *threat, struct sa_buffer *out)
+{
+    add_text(out, "\n       {\"id\": ", sa_threat_name(threat->id));
+    add_text(out, ", \"state\": ", sa_threat_state_name(threat->state));
+    add_text(out, ", \"message\": ", threat->message);
+    sa_buffer_add(out, ", \"checks\": [");
+    for (size_t i = 0; i < threat->check_count; i++)
+        add_text(out, i ? ", " : "", threat->checks[i]->id);
+    sa_buffer_add(out, "]}");
+}
+
 static void add_finding(const struct sa_finding *finding, struct sa_buffer *name, struct sa_buffer *out)
 {
     add_text(out, "\n       {\"check\": ", finding->check->id);
@@ -102,22 +166,18 @@ static void add_finding(const struct sa_finding *finding, struct sa_buffer *name
     add_text(out, ", \"severity\": ", sa_severity_name(finding->check->severity));
     add_text(out, ", \"message\": ", finding->message);
     add_text(out, ", \"fix\": ", finding->status == SA_STATUS_FAIL ? sa_fix_class_name(finding->fix) : NULL);
-    sa_buffer_add(out, ", \"evidence\": [");
-    for (size_t i = 0; i < finding->evidence_count; i++) {
-        sa_buffer_add(out, i ? ", " : "");
-        add_evidence(&finding->evidence[i], name, out);
+    if (finding->waiver) {
+        start_waiver(", \"waiver\": ", finding->waiver, out);
+        sa_buffer_add(out, "}");
     }
-    sa_buffer_add(out, "]}");
+    end_with_evidence(finding->evidence, finding->evidence_count, name, out);
 }
 
 static void add_workload(const struct sa_workload *workload, struct sa_buffer *out)
 {
-    const struct sa_identity *id = &workload->object->id;
     struct sa_score score = workload->score;
-    add_text(out, "\n    {\"namespace\": ", id->ns);
-    add_text(out, ", \"apiVersion\": ", id->api_version);
-    add_text(out, ", \"kind\": ", id->kind);
-    add_text(out, ", \"name\": ", id->name);
+    struct sa_buffer name = {0};
+    add_identity(&workload->object->id, out);
     add_text(out, ", \"manager\": ", workload->manager);
     add_text(out, ",\n     \"role\": ", sa_role_name(workload->role));
     add_text(out, ", \"confidence\": ", sa_confidence_name(workload->confidence));
@@ -126,8 +186,21 @@ static void add_workload(const struct sa_workload *workload, struct sa_buffer *o
     add_number(out, ", \"score\": ", score.value != SA_NO_SCORE, (size_t)score.value);
     add_number(out, ", \"maxScore\": ", score.value != SA_NO_SCORE, (size_t)score.maximum);
     add_text(out, ", \"grade\": ", score.grade == '?' ? NULL : (const char[]){score.grade, '\0'});
-    sa_buffer_add(out, ",\n     \"findings\": [");
-    struct sa_buffer name = {0};
+    add_texts(out, ",\n     \"reviewNotes\": ", workload->review_notes, workload->review_note_count);
+    sa_buffer_add(out, ",\n     \"threats\": [");
+    for (size_t i = 0; i < SA_THREAT_COUNT; i++) {
+        sa_buffer_add(out, i ? "," : "");
+        add_threat(&workload->threats[i], out);
+    }
+    sa_buffer_add(out, "],\n     \"signals\": [");
+    for (size_t i = 0; i < workload->signal_count; i++) {
+        const struct sa_signal *signal = &workload->signals[i];
+        sa_buffer_add(out, i ? "," : "");
+        add_text(out, "\n       {\"id\": ", signal->id);
+        add_text(out, ", \"message\": ", signal->message);
+        end_with_evidence(signal->evidence, signal->evidence_count, &name, out);
+    }
+    sa_buffer_add(out, "],\n     \"findings\": [");
     for (size_t i = 0; i < workload->finding_count; i++) {
         sa_buffer_add(out, i ? "," : "");
         add_finding(&workload->findings[i], &name, out);
@@ -142,7 +215,8 @@ void sa_report_json(const struct sa_audit *audit, FILE *out)
     add_summary(audit, &text);
     add_coverage(audit->cluster, &text);
     add_remarks(audit, &text);
-    sa_buffer_add(&text, ",\n  \"candidates\": [],\n  \"optOuts\": [],\n  \"workloads\": [");
+    add_decisions(audit, &text);
+    sa_buffer_add(&text, ",\n  \"candidates\": [],\n  \"workloads\": [");
     for (size_t i = 0; i < audit->workload_count; i++) {
         sa_buffer_add(&text, i ? "," : "");
         add_workload(&audit->workloads[i], &text);

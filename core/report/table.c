@@ -24,8 +24,11 @@ static const char *visible(const char *text, struct arena *arena)
 
 static struct table_line line_of(const struct sa_row *row, struct arena *arena)
 {
-    static const char *const marks[] = {
-        [SA_STATUS_ABSENT] = "-", [SA_STATUS_PASS] = "ok", [SA_STATUS_UNKNOWN] = "?", [SA_STATUS_FAIL] = "FAIL"};
+    static const char *const marks[] = {[SA_STATUS_ABSENT] = "-",
+                                        [SA_STATUS_PASS] = "ok",
+                                        [SA_STATUS_WAIVED] = "waived",
+                                        [SA_STATUS_UNKNOWN] = "?",
+                                        [SA_STATUS_FAIL] = "FAIL"};
     const struct sa_workload *workload = row->workloads[0];
     const char *times = row->workload_count > 1 ? arena_format(arena, " x%zu", row->workload_count) : "";
     struct sa_buffer score = {0};
@@ -47,19 +50,11 @@ static struct table_line line_of(const struct sa_row *row, struct arena *arena)
     return line;
 }
 
-static bool is_shown(size_t column)
-{
-    for (size_t i = 0; i < sa_check_count(); i++)
-        if (FIRST_LAYER_COLUMN + sa_check_at(i)->layer == column)
-            return true;
-    return column < FIRST_LAYER_COLUMN;
-}
-
 static void print_lines(const struct table_line *lines, size_t count, FILE *out)
 {
     size_t widths[WORST_COLUMN] = {0};
     for (size_t column = 0; column < WORST_COLUMN; column++) {
-        for (size_t i = 0; i < count && is_shown(column); i++) {
+        for (size_t i = 0; i < count; i++) {
             size_t width = sa_text_width(lines[i].cells[column]);
             widths[column] = width > widths[column] && width <= WIDEST_COLUMN ? width : widths[column];
         }
@@ -67,12 +62,40 @@ static void print_lines(const struct table_line *lines, size_t count, FILE *out)
     for (size_t i = 0; i < count; i++) {
         for (size_t column = 0; column < WORST_COLUMN; column++) {
             size_t width = sa_text_width(lines[i].cells[column]);
-            if (widths[column])
-                fprintf(out, "%s%*s", lines[i].cells[column],
-                        (int)(widths[column] > width ? widths[column] - width : 0) + 2, "");
+            fprintf(out, "%s%*s", lines[i].cells[column],
+                    (int)(widths[column] > width ? widths[column] - width : 0) + 2, "");
         }
         fprintf(out, "%s\n", lines[i].cells[WORST_COLUMN]);
     }
+}
+
+static const char *name_of(const struct sa_object *object, struct arena *arena)
+{
+    struct sa_buffer name = {0};
+    sa_report_object_name(object, &name);
+    return arena_take(arena, &name);
+}
+
+static void print_signals(const struct sa_audit *audit, struct arena *arena, FILE *out)
+{
+    const char *heading = "\nSignals:\n";
+    for (size_t i = 0; i < audit->row_count; i++) {
+        const struct sa_workload *workload = audit->rows[i].workloads[0];
+        for (size_t s = 0; s < workload->signal_count; s++, heading = "")
+            fprintf(out, "%s  %s: %s: %s\n", heading, name_of(workload->object, arena), workload->signals[s].id,
+                    visible(workload->signals[s].message, arena));
+    }
+}
+
+static void print_decisions(const struct sa_audit *audit, struct arena *arena, FILE *out)
+{
+    if (audit->options.config)
+        fprintf(out, "Config: %s\n", visible(sa_config_path(audit->options.config), arena));
+    if (audit->options.review)
+        fprintf(out, "Review: %s\n", visible(sa_review_path(audit->options.review), arena));
+    for (size_t i = 0; i < audit->opt_out_count; i++)
+        fprintf(out, "Opted out: %s has the role %s, by %s\n", name_of(audit->opt_outs[i].object, arena),
+                sa_role_name(audit->opt_outs[i].role), visible(audit->opt_outs[i].reason, arena));
 }
 
 void sa_report_table(const struct sa_audit *audit, FILE *out)
@@ -85,6 +108,7 @@ void sa_report_table(const struct sa_audit *audit, FILE *out)
         lines[i + 1] = line_of(&audit->rows[i], &arena);
     if (audit->row_count)
         print_lines(lines, audit->row_count + 1, out);
+    print_signals(audit, &arena, out);
 
     fprintf(out, "%s%s (%s, %s profile): %zu agent workload%s, %zu ordinary", audit->row_count ? "\n" : "",
             visible(sa_cluster_label(audit->cluster), &arena), sa_input_name(sa_cluster_input(audit->cluster)),
@@ -98,6 +122,7 @@ void sa_report_table(const struct sa_audit *audit, FILE *out)
         }
     }
     fputs("\n", out);
+    print_decisions(audit, &arena, out);
     arena_finish(&arena);
 }
 

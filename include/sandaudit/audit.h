@@ -24,6 +24,42 @@ struct sa_finding {
     const char *message;
     const struct sa_evidence *evidence;
     size_t evidence_count;
+    const struct sa_waiver *waiver; /* NULL unless it is waived */
+};
+
+enum sa_threat_id {
+    SA_THREAT_KERNEL_ESCAPE,
+    SA_THREAT_PRIVILEGE_ESCALATION,
+    SA_THREAT_CREDENTIAL_THEFT,
+    SA_THREAT_LATERAL_MOVEMENT,
+    SA_THREAT_DATA_EXFILTRATION,
+    SA_THREAT_RESOURCE_ABUSE,
+    SA_THREAT_PERSISTENCE,
+    SA_THREAT_POLICY_BYPASS,
+    SA_THREAT_COUNT,
+};
+
+/* From best to worst. */
+enum sa_threat_state {
+    SA_THREAT_BLOCKED,
+    SA_THREAT_UNKNOWN,
+    SA_THREAT_OPEN,
+};
+
+struct sa_threat {
+    enum sa_threat_id id;
+    enum sa_threat_state state;
+    const char *message;                  /* the path that is open, the control that blocks it, or what is missing */
+    const struct sa_check *const *checks; /* those that decide its state */
+    size_t check_count;
+};
+
+/* Worth knowing beside the grade, and not scored. */
+struct sa_signal {
+    const char *id; /* "cannot-start" */
+    const char *message;
+    const struct sa_evidence *evidence;
+    size_t evidence_count;
 };
 
 enum {
@@ -49,6 +85,11 @@ struct sa_workload {
     const struct sa_finding *findings;     /* in checklist order */
     size_t finding_count;
     const struct sa_finding *worst; /* the gravest failure, else the gravest unknown, else NULL */
+    struct sa_threat threats[SA_THREAT_COUNT];
+    const struct sa_signal *signals;
+    size_t signal_count;
+    const char *const *review_notes;
+    size_t review_note_count;
 };
 
 /* A line of a list: one workload, or like Jobs from one spawner with the same verdicts. */
@@ -57,6 +98,25 @@ struct sa_row {
     const struct sa_workload *const *workloads;
     size_t workload_count;
     size_t pods;
+};
+
+/* A workload whose role the config or the review takes away, or makes laxer. */
+struct sa_opt_out {
+    const struct sa_object *object;
+    enum sa_role role;
+    const char *reason;
+};
+
+enum sa_waiver_state {
+    SA_WAIVER_USED,
+    SA_WAIVER_UNUSED,
+    SA_WAIVER_EXPIRED,
+    SA_WAIVER_OUT_OF_SCOPE, /* unused, but -n or -l may be why */
+};
+
+struct sa_waiver_use {
+    const struct sa_waiver *waiver;
+    enum sa_waiver_state state;
 };
 
 struct sa_audit {
@@ -71,11 +131,21 @@ struct sa_audit {
     size_t problem_count;
     const char *const *notes; /* what was skipped, replaced, assumed or not seen */
     size_t note_count;
+    const struct sa_opt_out *opt_outs;
+    size_t opt_out_count;
+    const struct sa_waiver_use *waivers; /* in the review's order */
+    size_t waiver_count;
 };
 
 /* Takes over `cluster`. The options must have passed sa_audit_options_check. */
 struct sa_audit *sa_audit_create(struct sa_cluster *cluster, const struct sa_audit_options *options);
 void sa_audit_destroy(struct sa_audit *audit);
+
+const char *sa_threat_name(enum sa_threat_id id);
+/* What hostile code gets when the threat is open: "the node". */
+const char *sa_threat_target(enum sa_threat_id id);
+const char *sa_threat_state_name(enum sa_threat_state state);
+const char *sa_waiver_state_name(enum sa_waiver_state state);
 
 /* The grades in order, the withheld one last. */
 #define SA_GRADES "ABCDF?"

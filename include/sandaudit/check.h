@@ -29,6 +29,7 @@ enum sa_severity {
 enum sa_status {
     SA_STATUS_ABSENT, /* does not apply; never the status of a finding */
     SA_STATUS_PASS,
+    SA_STATUS_WAIVED, /* a failure or unknown that a review accepts */
     SA_STATUS_UNKNOWN,
     SA_STATUS_FAIL,
 };

@@ -6,16 +6,20 @@
 #include <stddef.h>
 
 #include "sandaudit/check.h"
+#include "sandaudit/config.h"
 #include "sandaudit/error.h"
 #include "sandaudit/role.h"
 
-/* Scope narrows which workloads are judged, never which policies are consulted. The strings must outlive the audit. */
+/* Scope narrows which workloads are judged, never which policies are consulted. What this points to must outlive the
+ * audit. */
 struct sa_audit_options {
     enum sa_profile profile;
     enum sa_role assume;           /* for workloads in scope that have no role otherwise */
     const char *const *namespaces; /* none means all */
     size_t namespace_count;
-    const char *selector; /* as kubectl's -l, on a workload's labels or its pods'; NULL means all */
+    const char *selector;           /* as kubectl's -l, on a workload's labels or its pods'; NULL means all */
+    const struct sa_config *config; /* either may be NULL */
+    const struct sa_review *review;
 };
 
 /* Says what is wrong with the options, before any time is spent on loading. */

@@ -21,10 +21,8 @@ enum style verdict_grade_style(char grade)
 enum style verdict_status_style(enum sa_status status)
 {
     static const enum style styles[] = {
-        [SA_STATUS_ABSENT] = STYLE_MUTED,
-        [SA_STATUS_PASS] = STYLE_PASS,
-        [SA_STATUS_UNKNOWN] = STYLE_UNKNOWN,
-        [SA_STATUS_FAIL] = STYLE_FAIL,
+        [SA_STATUS_ABSENT] = STYLE_MUTED,    [SA_STATUS_PASS] = STYLE_PASS, [SA_STATUS_WAIVED] = STYLE_MUTED,
+        [SA_STATUS_UNKNOWN] = STYLE_UNKNOWN, [SA_STATUS_FAIL] = STYLE_FAIL,
     };
     return styles[status];
 }
@@ -34,6 +32,7 @@ void verdict_add_mark(struct line *out, enum sa_status status)
     const char *const marks[] = {
         [SA_STATUS_ABSENT] = theme_glyph(GLYPH_ABSENT),
         [SA_STATUS_PASS] = theme_glyph(GLYPH_PASS),
+        [SA_STATUS_WAIVED] = "w",
         [SA_STATUS_UNKNOWN] = "?",
         [SA_STATUS_FAIL] = theme_glyph(GLYPH_FAIL),
     };
@@ -121,6 +120,23 @@ void verdict_add_evidence(struct page *page, const struct sa_finding *finding)
         page_add_heading(page, "Evidence");
     for (size_t i = 0; i < finding->evidence_count; i++)
         add_evidence(&finding->evidence[i], page);
+}
+
+void verdict_add_threat(struct line *out, const struct sa_threat *threat)
+{
+    static const enum sa_status statuses[] = {[SA_THREAT_BLOCKED] = SA_STATUS_PASS,
+                                              [SA_THREAT_UNKNOWN] = SA_STATUS_UNKNOWN,
+                                              [SA_THREAT_OPEN] = SA_STATUS_FAIL};
+    verdict_add_mark(out, statuses[threat->state]);
+    line_printf(out, verdict_status_style(statuses[threat->state]), " %-7s", sa_threat_state_name(threat->state));
+    line_printf(out, STYLE_NAME, "  %-20s  ", sa_threat_name(threat->id));
+    line_add(out, threat->state == SA_THREAT_BLOCKED ? STYLE_MUTED : STYLE_TEXT, threat->message);
+}
+
+void verdict_add_signal(struct line *out, const struct sa_signal *signal)
+{
+    line_printf(out, STYLE_WARNING, "! %s: ", signal->id);
+    line_add(out, STYLE_TEXT, signal->message);
 }
 
 static int compare_findings(const void *left_pointer, const void *right_pointer)

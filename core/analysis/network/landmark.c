@@ -4,73 +4,62 @@
 
 #include "cluster/coverage.h"
 
-enum provider {
-    EVERY_PROVIDER = 0,
-    AWS = 1 << 0,
-    GOOGLE = 1 << 1,
-    AZURE = 1 << 2,
-    ALIBABA = 1 << 3,
-    ORACLE = 1 << 4,
-    OPENSTACK = 1 << 5,
-    AKAMAI = 1 << 6,
-    SCALEWAY = 1 << 7,
-    ANOTHER_CLOUD = 1 << 8,
-};
+#define ON(provider) (1U << PROVIDER_##provider)
 
 static const struct {
     const char *prefix;
     enum provider provider;
 } provider_ids[] = {
-    {"aws://", AWS},
-    {"gce://", GOOGLE},
-    {"azure://", AZURE},
-    {"alicloud://", ALIBABA},
-    {"oci://", ORACLE},
-    {"ocid1.", ORACLE},
-    {"openstack://", OPENSTACK},
-    {"hcloud://", OPENSTACK},
-    {"linode://", AKAMAI},
-    {"scaleway://", SCALEWAY},
-    {"digitalocean://", ANOTHER_CLOUD},
-    {"vultr://", ANOTHER_CLOUD},
+    {"aws://", PROVIDER_AWS},
+    {"gce://", PROVIDER_GOOGLE},
+    {"azure://", PROVIDER_AZURE},
+    {"alicloud://", PROVIDER_ALIBABA},
+    {"oci://", PROVIDER_ORACLE},
+    {"ocid1.", PROVIDER_ORACLE},
+    {"openstack://", PROVIDER_OPENSTACK},
+    {"hcloud://", PROVIDER_HETZNER},
+    {"linode://", PROVIDER_AKAMAI},
+    {"scaleway://", PROVIDER_SCALEWAY},
+    {"digitalocean://", PROVIDER_OTHER},
+    {"vultr://", PROVIDER_OTHER},
 };
 
 static const struct {
     const char *address;
     const char *name;
     unsigned port;
-    enum provider provider;
+    unsigned providers;  /* none means all */
     bool counts_unnamed; /* even while no provider is named */
 } credential_endpoints[] = {
-    {"169.254.169.254", "cloud metadata", 80, EVERY_PROVIDER, true},
-    {"169.254.169.254", "GKE metadata", 8080, GOOGLE, true},
-    {"fd00:ec2::254", "AWS metadata", 80, AWS, false},
-    {"169.254.170.23", "EKS Pod Identity", 80, AWS, false},
-    {"fd00:ec2::23", "EKS Pod Identity", 80, AWS, false},
-    {"fd20:ce::254", "Google metadata", 80, GOOGLE, false},
-    {"169.254.169.252", "GKE metadata", 987, GOOGLE, false},
-    {"169.254.169.252", "GKE metadata", 988, GOOGLE, false},
-    {"168.63.129.16", "Azure WireServer", 80, AZURE, false},
-    {"100.100.100.200", "Alibaba metadata", 80, ALIBABA, false},
-    {"fd00:c1::a9fe:a9fe", "Oracle metadata", 80, ORACLE, false},
-    {"fe80::a9fe:a9fe", "OpenStack or Hetzner metadata", 80, OPENSTACK, false},
-    {"fd00:a9fe:a9fe::1", "Akamai metadata", 80, AKAMAI, false},
-    {"169.254.42.42", "Scaleway metadata", 80, SCALEWAY, false},
-    {"fd00:42::42", "Scaleway metadata", 80, SCALEWAY, false},
+    {"169.254.169.254", "cloud metadata", 80, 0, true},
+    {"169.254.169.254", "GKE metadata", 8080, ON(GOOGLE), true},
+    {"fd00:ec2::254", "AWS metadata", 80, ON(AWS), false},
+    {"169.254.170.23", "EKS Pod Identity", 80, ON(AWS), false},
+    {"fd00:ec2::23", "EKS Pod Identity", 80, ON(AWS), false},
+    {"fd20:ce::254", "Google metadata", 80, ON(GOOGLE), false},
+    {"169.254.169.252", "GKE metadata", 987, ON(GOOGLE), false},
+    {"169.254.169.252", "GKE metadata", 988, ON(GOOGLE), false},
+    {"168.63.129.16", "Azure WireServer", 80, ON(AZURE), false},
+    {"100.100.100.200", "Alibaba metadata", 80, ON(ALIBABA), false},
+    {"fd00:c1::a9fe:a9fe", "Oracle metadata", 80, ON(ORACLE), false},
+    {"fe80::a9fe:a9fe", "OpenStack or Hetzner metadata", 80, ON(OPENSTACK) | ON(HETZNER), false},
+    {"fd00:a9fe:a9fe::1", "Akamai metadata", 80, ON(AKAMAI), false},
+    {"169.254.42.42", "Scaleway metadata", 80, ON(SCALEWAY), false},
+    {"fd00:42::42", "Scaleway metadata", 80, ON(SCALEWAY), false},
 };
 
 static unsigned named_providers(struct scene *scene)
 {
-    unsigned named = 0;
+    unsigned named = scene->config->provider == PROVIDER_UNNAMED ? 0 : 1U << scene->config->provider;
     struct object_list nodes = cluster_all(scene->cluster, KIND_NODE);
     for (size_t i = 0; i < nodes.count; i++) {
         const char *id = field_text(field_get(field_root(&scene->reader, nodes.items[i]), "spec.providerID"));
         for (size_t p = 0; p < SA_COUNT(provider_ids); p++)
             if (sa_text_starts_with(id, provider_ids[p].prefix))
-                named |= provider_ids[p].provider;
+                named |= 1U << provider_ids[p].provider;
         /* Alibaba's are REGION.INSTANCE, with no scheme. */
         if (!strchr(id, ':') && strstr(id, ".i-"))
-            named |= ALIBABA;
+            named |= ON(ALIBABA);
     }
     return named;
 }
@@ -78,9 +67,8 @@ static unsigned named_providers(struct scene *scene)
 static void add_credential_endpoints(struct scene *scene, struct landmarks *landmarks)
 {
     unsigned named = named_providers(scene);
-    landmarks->provider_known = named != 0;
     for (size_t i = 0; i < SA_COUNT(credential_endpoints); i++) {
-        unsigned provider = credential_endpoints[i].provider;
+        unsigned provider = credential_endpoints[i].providers;
         unsigned port = credential_endpoints[i].port;
         if (named && provider && !(named & provider))
             continue;

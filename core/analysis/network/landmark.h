@@ -20,7 +20,6 @@ struct landmarks {
     struct range_set private_ipv6;
     SA_LIST(struct endpoint) credential_endpoints; /* the surest first */
     SA_LIST(struct endpoint) api_server;
-    bool provider_known;
     const char *api_server_gap; /* why its addresses may not all be here, or NULL */
 };
 

@@ -202,6 +202,11 @@ const struct enforcement *enforcement_of(struct scene *scene)
                           ? "no network plugin is in sight; test from inside a pod that policy is enforced"
                           : arena_format(&scene->arena, "no network plugin is in sight: %s",
                                          coverage_gap(scene->cluster, KIND_DAEMON_SET, &scene->arena)));
+    const struct answer *answer = review_answer(scene->review, "policy-enforcement");
+    if (answer && best->enforced == MATCH_MAYBE)
+        *best = found(answer->yes ? MATCH_YES : MATCH_NO, best->evidence,
+                      arena_format(&scene->arena, "%s found in the review that policy is %senforced", answer->author,
+                                   answer->yes ? "" : "not "));
     best->plugins = arena_take(&scene->arena, &names);
     return scene_remember(scene, "enforcement", best);
 }

@@ -133,7 +133,7 @@ static bool is_another_plugins(struct scene *scene, const struct dialect *dialec
     for (size_t i = 0; seen && i < SA_COUNT(dialect->plugins) && dialect->plugins[i]; i++)
         if (strstr(seen, dialect->plugins[i]))
             return false;
-    return seen && dialect->plugins[0];
+    return seen && *seen && dialect->plugins[0];
 }
 
 static void translate(struct scene *scene, const struct dialect *dialect, const struct sa_object *object,

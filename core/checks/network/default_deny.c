@@ -53,9 +53,24 @@ static bool has_default_template_policy(const struct pod *pod)
     return isolator && isolator->generated && isolator->origin->object == pod->root->object && !isolator->origin->value;
 }
 
+/* A new reference, or NULL for none. */
+static json_t *kept_egress(const struct pod *pod)
+{
+    if (is_sealed(pod))
+        return NULL;
+    json_t *rules = json_loads(DNS_EGRESS, 0, NULL);
+    const json_t *configured = pod->scene->config->fixes.egress;
+    for (size_t i = 0; i < json_array_size(configured); i++)
+        json_array_append_new(rules, json_deep_copy(json_array_get(configured, i)));
+    return rules;
+}
+
 void fix_egress(const struct pod *pod, struct proposal *proposal)
 {
-    const char *summary = is_sealed(pod) ? "deny all egress" : "deny all egress but cluster DNS";
+    const char *summary = is_sealed(pod) ? "deny all egress"
+                          : pod->scene->config->fixes.egress
+                              ? "deny all egress but cluster DNS and what the config keeps"
+                              : "deny all egress but cluster DNS";
     const char *risk = is_sealed(pod) ? "every connection and lookup times out"
                                       : "every other connection times out, so add a rule for each thing that it needs; "
                                         "so do lookups, unless DNS is k8s-app=kube-dns in kube-system";
@@ -63,7 +78,7 @@ void fix_egress(const struct pod *pod, struct proposal *proposal)
         propose(proposal, SA_FIX_AGGRESSIVE, summary, risk);
         propose_set(proposal, field_get(pod->root, "spec.networkPolicy"),
                     arena_format(pod->arena, "{\"ingress\":%s,\"egress\":%s}", sandbox_template_default_ingress,
-                                 is_sealed(pod) ? "[]" : DNS_EGRESS));
+                                 is_sealed(pod) ? "[]" : proposal_value(proposal, kept_egress(pod))));
         return;
     }
     if (!can_add_policy(pod, EGRESS, proposal))
@@ -72,7 +87,7 @@ void fix_egress(const struct pod *pod, struct proposal *proposal)
     bool in_use = pod->workload->role != SA_ROLE_SANDBOX || check_status(&check_cloud_identity, pod) == SA_STATUS_FAIL;
     propose(proposal, in_use ? SA_FIX_AGGRESSIVE : SA_FIX_TEST_FIRST, summary, risk);
     if (!proposal->sketch)
-        create_policy(pod, EGRESS, is_sealed(pod) ? NULL : json_loads(DNS_EGRESS, 0, NULL), proposal);
+        create_policy(pod, EGRESS, kept_egress(pod), proposal);
 }
 
 static void keep_port(json_t *ports, const struct field *port, const struct field *protocol)

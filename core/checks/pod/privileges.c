@@ -1,8 +1,6 @@
 /* Who a container's processes are, and what they may become. */
 #include "checks/checklist.h"
 
-#define NON_ROOT_USER "1000"
-
 static void judge_run_as_non_root(const struct pod *pod, struct verdict *verdict)
 {
     EACH_CONTAINER (container, pod) {
@@ -36,6 +34,9 @@ static void fix_run_as_non_root(const struct pod *pod, struct proposal *proposal
         "an image that needs root or another user fails with \"permission denied\" on its files, "
         "on volumes without an fsGroup, or on a port below 1024";
     static const char safe_summary[] = "state that it does not run as root";
+    const char *id = pod->scene->config->fixes.user;
+    const char *summary = arena_format(pod->arena, "run as user %s", id);
+    const char *instead = arena_format(pod->arena, "%s instead of root", summary);
     const struct field *pod_user = field_get(pod->security, "runAsUser");
     const struct field *pod_non_root = field_get(pod->security, "runAsNonRoot");
     bool any_explicit_root = false;
@@ -48,10 +49,9 @@ static void fix_run_as_non_root(const struct pod *pod, struct proposal *proposal
             continue;
         any_explicit_root |= explicit_root;
         if (needs_user) {
-            propose(proposal, explicit_root ? SA_FIX_AGGRESSIVE : SA_FIX_TEST_FIRST,
-                    explicit_root ? "run as user " NON_ROOT_USER " instead of root" : "run as user " NON_ROOT_USER,
+            propose(proposal, explicit_root ? SA_FIX_AGGRESSIVE : SA_FIX_TEST_FIRST, explicit_root ? instead : summary,
                     risk);
-            propose_set(proposal, field_get(container->security, "runAsUser"), NON_ROOT_USER);
+            propose_set(proposal, field_get(container->security, "runAsUser"), id);
         } else {
             propose(proposal, SA_FIX_SAFE, safe_summary, NULL);
         }
@@ -61,7 +61,7 @@ static void fix_run_as_non_root(const struct pod *pod, struct proposal *proposal
     if (!is_user_zero(pod_user) && !field_is_false(pod_non_root))
         return;
     if (any_explicit_root)
-        propose(proposal, SA_FIX_AGGRESSIVE, "run as user " NON_ROOT_USER " instead of root", risk);
+        propose(proposal, SA_FIX_AGGRESSIVE, instead, risk);
     else
         propose(proposal, SA_FIX_SAFE, safe_summary, NULL);
     if (is_user_zero(pod_user))

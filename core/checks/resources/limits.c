@@ -6,25 +6,15 @@
 #include "checks/checklist.h"
 #include "cluster/coverage.h"
 
-#define GIB (1024.0 * 1024 * 1024)
-
-struct amount {
-    const char *text;
-    double value;
-};
-
 struct resource {
+    enum resource_id id;
     const char *key;
-    struct amount guess;
-    struct amount ceiling;
     const char *risk;
 };
 
-static const struct resource cpu = {"cpu", {"1", 1}, {"2", 2}, "work beyond it is throttled"};
-static const struct resource memory = {
-    "memory", {"1Gi", GIB}, {"2Gi", 2 * GIB}, "a container that needs more is OOMKilled"};
-static const struct resource storage = {
-    "ephemeral-storage", {"1Gi", GIB}, {"2Gi", 2 * GIB}, "a pod that writes more is evicted"};
+static const struct resource cpu = {RESOURCE_CPU, "cpu", "work beyond it is throttled"};
+static const struct resource memory = {RESOURCE_MEMORY, "memory", "a container that needs more is OOMKilled"};
+static const struct resource storage = {RESOURCE_STORAGE, "ephemeral-storage", "a pod that writes more is evicted"};
 
 static void judge_limit(const struct pod *pod, const struct resource *resource, struct verdict *verdict)
 {
@@ -50,21 +40,22 @@ static void judge_limit(const struct pod *pod, const struct resource *resource, 
 
 static void fix_limit(const struct pod *pod, const struct resource *resource, struct proposal *proposal)
 {
+    struct amount guess = pod->scene->config->fixes.limits[resource->id];
     if (limit_of_pod(pod, resource->key).value > 0 && resource != &storage)
         return;
     EACH_PATCHABLE_CONTAINER (container, pod) {
         if (limit_of_container(pod, container, resource->key).value > 0)
             continue;
         struct limit request = request_of_container(pod, container, resource->key);
-        propose(proposal, SA_FIX_TEST_FIRST,
-                arena_format(pod->arena, "limit %s to %s, or to the request if that is more", resource->key,
-                             resource->guess.text),
-                arena_format(pod->arena, "the amount is a guess: %s; where there is no request, it is also reserved",
-                             resource->risk));
+        propose(
+            proposal, SA_FIX_TEST_FIRST,
+            arena_format(pod->arena, "limit %s to %s, or to the request if that is more", resource->key, guess.text),
+            arena_format(pod->arena, "the amount is a guess: %s; where there is no request, it is also reserved",
+                         resource->risk));
         propose_set(proposal, field_key(field_get(container->field, "resources.limits"), resource->key),
-                    request.is_set && request.value > resource->guess.value
+                    request.is_set && request.value > guess.value
                         ? proposal_value(proposal, json_deep_copy(request.field->value))
-                        : proposal_string(proposal, resource->guess.text));
+                        : proposal_string(proposal, guess.text));
     }
 }
 
@@ -190,14 +181,15 @@ static void judge_ceiling(const struct pod *pod, struct verdict *verdict)
         return;
     for (size_t i = 0; i < SA_COUNT(resources); i++) {
         const struct resource *resource = resources[i];
+        struct amount ceiling = pod->scene->config->ceilings[resource->id];
         struct limit whole = limit_of_pod(pod, resource->key);
-        if (whole.is_set && whole.value > resource->ceiling.value)
-            verdict_fail(verdict, whole.field, "the pod's %s limit is above %s", resource->key, resource->ceiling.text);
+        if (whole.is_set && whole.value > ceiling.value)
+            verdict_fail(verdict, whole.field, "the pod's %s limit is above %s", resource->key, ceiling.text);
         EACH_PATCHABLE_CONTAINER (container, pod) {
             struct limit limit = limit_of_container(pod, container, resource->key);
-            if (limit.is_set && limit.value > resource->ceiling.value)
+            if (limit.is_set && limit.value > ceiling.value)
                 verdict_fail(verdict, limit.field, "the %s limit of container %s is above %s", resource->key,
-                             container->name, resource->ceiling.text);
+                             container->name, ceiling.text);
             else if (limit.unseen)
                 verdict_unknown(verdict, limit.field, "a LimitRange may give it higher limits: %s",
                                 coverage_gap(pod->cluster, KIND_LIMIT_RANGE, pod->arena));
@@ -213,7 +205,8 @@ const struct check check_limit_ceiling = {
     .about.severity = SA_SEVERITY_LOW,
     .about.roles = FOR_SANDBOXES | FOR_AGENTS,
     .about.failure = "has generous limits",
-    .about.passes_when = "No single limit is above 2 CPUs, 2Gi of memory or 2Gi of storage. It applies to an agent "
+    .about.passes_when = "No single limit is above the ceiling: by default 2 CPUs, 2Gi of memory or 2Gi of storage. It "
+                         "applies to an agent "
                          "only if that runs code.",
     .about.why = "A limit near the size of the node protects nothing.",
     .about.remedy = "Lower the limit to what a task needs.",

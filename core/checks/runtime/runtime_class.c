@@ -36,6 +36,8 @@ static void judge_runtime_class(const struct pod *pod, struct verdict *verdict)
 {
     struct runtime runtime = runtime_of(pod);
     verdict_say(verdict, status_of_match(runtime.own_kernel), runtime.class_name, "%s", runtime.reason);
+    if (runtime.own_kernel == MATCH_YES && runtime.isolation < runtime_needed_in(pod->scene, pod->ns))
+        verdict_fail(verdict, runtime.class_name, "%s, but the config asks for a VM in this namespace", runtime.reason);
     verdict_cite(verdict, runtime.class ? field_get(runtime.class, "handler") : NULL);
 }
 
@@ -53,16 +55,22 @@ static bool fits(const struct pod *pod, const struct field *class)
 /* `misfit` is set to a secure class that the pod cannot use. */
 static const char *secure_class(const struct pod *pod, const char **misfit)
 {
+    const char *wanted = pod->scene->config->fixes.runtime_class;
     struct object_list classes = cluster_all(pod->cluster, KIND_RUNTIME_CLASS);
     for (size_t i = 0; i < classes.count; i++) {
         const struct field *class = field_root(pod->reader, classes.items[i]);
-        if (classes.items[i]->unnamed || runtime_has_own_kernel(field_text(field_get(class, "handler"))) != MATCH_YES)
+        const char *name = classes.items[i]->id.name;
+        const enum isolation *isolation = runtime_isolation(pod->scene, name, field_text(field_get(class, "handler")));
+        if (classes.items[i]->unnamed || !isolation || *isolation < runtime_needed_in(pod->scene, pod->ns) ||
+            (wanted && strcmp(name, wanted) != 0))
             continue;
         if (fits(pod, class))
-            return classes.items[i]->id.name;
-        *misfit = classes.items[i]->id.name;
+            return name;
+        *misfit = name;
     }
-    return NULL;
+    /* Only a class that is known to be missing is not taken on the config's word. */
+    bool may_exist = pod->cluster->input == SA_INPUT_MANIFESTS || !coverage_has(pod->cluster, KIND_RUNTIME_CLASS, NULL);
+    return wanted && may_exist && !pod_lookup(pod, KIND_RUNTIME_CLASS, wanted) ? wanted : NULL;
 }
 
 static void fix_runtime_class(const struct pod *pod, struct proposal *proposal)
@@ -75,7 +83,7 @@ static void fix_runtime_class(const struct pod *pod, struct proposal *proposal)
         uses_the_host(pod) || uses_a_device(pod) ||
         (field_string(class_name) && runtime_of(pod).class && field_get(runtime_of(pod).class, "scheduling")->value);
     enum sa_fix_class fix_class = in_use ? SA_FIX_AGGRESSIVE : SA_FIX_TEST_FIRST;
-    if (runtime_of(pod).own_kernel != MATCH_NO)
+    if (check_status(&check_runtime_class, pod) != SA_STATUS_FAIL)
         return;
     if (field_is(field_get(pod->spec, "os.name"), "windows")) {
         propose_manual(proposal, "no runtime that sandaudit knows runs Windows pods");
@@ -86,6 +94,9 @@ static void fix_runtime_class(const struct pod *pod, struct proposal *proposal)
     } else if (misfit) {
         propose_manual(proposal, "its nodeSelector contradicts that of RuntimeClass %s; change it, then use the class",
                        misfit);
+        return;
+    } else if (pod->scene->config->fixes.runtime_class || runtime_needed_in(pod->scene, pod->ns) == ISOLATION_VM) {
+        propose_manual(proposal, "the cluster has no RuntimeClass such as the config asks for; install one");
         return;
     } else {
         name = pod_lookup(pod, KIND_RUNTIME_CLASS, "gvisor") ? "gvisor-runsc" : "gvisor";
@@ -111,8 +122,8 @@ const struct check check_runtime_class = {
     .about.roles = FOR_SANDBOXES | FOR_AGENTS,
     .about.failure = "shares the node's kernel",
     .about.passes_when =
-        "The handler of its RuntimeClass gives it a kernel of its own: gVisor, Kata or another microVM. "
-        "Manifests that leave the class out are judged by its name.",
+        "The handler of its RuntimeClass gives it a kernel of its own: gVisor, Kata or another microVM; a VM where the "
+        "config asks for one. Manifests that leave the class out are judged by its name.",
     .about.why =
         "An ordinary container talks straight to the node's kernel. One kernel bug then gives hostile code the "
         "node, and every pod and credential on it.",

@@ -66,6 +66,8 @@ static void add_path(const struct feed *feed, struct sa_buffer *path)
     sa_buffer_add(path, "?");
     if (resource->kind->only_name)
         sa_buffer_printf(path, "fieldSelector=metadata.name%%3D%s&", resource->kind->only_name);
+    if (resource->kind->field_selector)
+        sa_buffer_printf(path, "fieldSelector=%s&", resource->kind->field_selector);
     if (reads_only_names(feed))
         sa_buffer_add(path, "includeObject=None&");
 }

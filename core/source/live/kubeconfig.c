@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/span.h"
 #include "source/syntax/compact.h"
 
@@ -223,7 +224,7 @@ static bool merge_file(struct kubeconfig *config, const char *file, bool must_ex
     struct sa_buffer compact = {0};
     struct syntax_fault fault;
     bool merged = false;
-    if (!kubeconfig_read_file(file, &text)) {
+    if (!file_read(file, &text)) {
         merged = errno == ENOENT && !must_exist;
         if (!merged)
             sa_error_set(error, "%s: %s", file, strerror(errno));
@@ -278,25 +279,11 @@ const char *kubeconfig_path(const struct kubeconfig_entry *entry, const char *pa
     return arena_format(arena, "%.*s/%s", (int)(slash - entry->file), entry->file, path);
 }
 
-bool kubeconfig_read_file(const char *path, struct sa_buffer *out)
-{
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return false;
-    char block[8192];
-    while (out->length <= MAX_FILE_SIZE && !feof(file) && !ferror(file))
-        sa_buffer_add_bytes(out, block, fread(block, 1, sizeof block, file));
-    int cause = ferror(file) ? errno : out->length > MAX_FILE_SIZE ? EFBIG : 0;
-    fclose(file);
-    errno = cause;
-    return !cause;
-}
-
 char *kubeconfig_read_word(const char *path)
 {
     struct sa_buffer text = {0};
     char *word = NULL;
-    if (kubeconfig_read_file(path, &text)) {
+    if (file_read(path, &text)) {
         const char *start = sa_buffer_text(&text);
         const char *end = start + text.length;
         while (start < end && isspace((unsigned char)*start))

@@ -38,8 +38,6 @@ void kubeconfig_finish(struct kubeconfig *config);
 const char *kubeconfig_text(const json_t *settings, const char *key);
 /* A relative path starts from the folder of the entry's file. */
 const char *kubeconfig_path(const struct kubeconfig_entry *entry, const char *path, struct arena *arena);
-/* Reads a kubeconfig, or a file that one names. On failure errno says why. */
-bool kubeconfig_read_file(const char *path, struct sa_buffer *out);
 /* The same, for a file of one word, without the white space around it. The caller frees it. NULL on failure. */
 char *kubeconfig_read_word(const char *path);
 

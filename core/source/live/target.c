@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/base64.h"
+#include "base/file.h"
 #include "source/live/encoding.h"
 
 #define SERVICE_ACCOUNT_FOLDER "/var/run/secrets/kubernetes.io/serviceaccount"
@@ -33,7 +34,7 @@ static bool read_pem(struct target *target, const struct kubeconfig_entry *entry
         fault = arena_format(arena, "%s and %s-data are both set", key, key);
     else if (path && (strstr(path, PEM_START) || strstr(path, PEM_START_IN_BASE64))) /* must not be quoted */
         fault = arena_format(arena, "%s takes a file's name; PEM goes in %s-data, as base64", key, key);
-    else if (path && !kubeconfig_read_file(path, &text))
+    else if (path && !file_read(path, &text))
         fault = arena_format(arena, "%s %s: %s", key, path, strerror(errno));
     else if (data && !base64_decode(data, &text))
         fault = arena_format(arena, "%s-data is not base64", key);

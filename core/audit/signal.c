@@ -1,0 +1,149 @@
+#include "audit/signal.h"
+
+#include <string.h>
+
+#include "analysis/admission/admission.h"
+#include "analysis/credential.h"
+#include "analysis/placement.h"
+#include "analysis/runtime.h"
+#include "cluster/coverage.h"
+
+#define NEARLY_FULL 0.8
+
+static void ask_cannot_start(const struct judgement *judgement, const char *unused, struct verdict *said)
+{
+    (void)unused;
+    const struct pod *pod = judgement->template;
+    if (!pod->containers.count || object_has_finished(pod->root->object))
+        return;
+    struct runtime runtime = runtime_of(pod);
+    const struct field *host_users = field_get(pod->spec, "hostUsers");
+    if (field_string(runtime.class_name) && !runtime.class && !runtime.class_unseen)
+        verdict_fail(said, runtime.class_name, "%s", runtime.reason);
+    if (runtime.own_kernel == MATCH_YES && field_is_false(host_users))
+        verdict_fail(said, host_users, "its runtime cannot run a pod with hostUsers: false");
+    if (cluster_all(pod->cluster, KIND_NODE).count && coverage_has(pod->cluster, KIND_NODE, NULL) &&
+        !runtime.class_unseen && !pod->root->object->node_name && !node_fits(pod))
+        verdict_fail(said, field_get(pod->spec, "nodeSelector"),
+                     "no node both matches it and has only taints that it tolerates");
+    /* A pod that exists has been admitted, and is not asked again. */
+    struct admission_answer refusal = pod->admitted ? (struct admission_answer){0} : admission_refuses(pod);
+    if (refusal.holds == MATCH_YES)
+        verdict_fail(said, refusal.evidence, "%s", refusal.reason);
+}
+
+static void ask_ending(const struct judgement *judgement, const char *ending, struct verdict *said)
+{
+    const struct pod *pod = judgement->template;
+    for (size_t i = 0; i < pod->workload->parts.count; i++) {
+        const struct sa_object *part = pod->workload->parts.items[i];
+        if (sa_text_equal(part->ending, ending))
+            verdict_fail(said, field_root(pod->reader, part), "%s %s: %s", part->id.kind, part->id.name, ending);
+    }
+}
+
+struct events {
+    SA_LIST(const struct field *) roots;
+};
+
+static const char *events_key(const struct workload *workload, struct arena *arena)
+{
+    return arena_format(arena, "events %p", (const void *)workload);
+}
+
+static void index_events(struct scene *scene)
+{
+    if (scene_recall(scene, "events"))
+        return;
+    scene_remember(scene, "events", scene);
+    struct reader *reader = ARENA_NEW(&scene->arena, struct reader);
+    reader->arena = &scene->arena;
+    struct object_list all = cluster_all(scene->cluster, KIND_EVENT);
+    for (size_t i = 0; i < all.count; i++) {
+        if (!strstr(document_text(all.items[i]->head).start, "\"FailedCreate"))
+            continue;
+        const struct field *root = field_root(reader, all.items[i]);
+        const struct field *about = field_get(root, "involvedObject");
+        const struct kind *kind =
+            kind_find(field_text(field_get(about, "apiVersion")), field_text(field_get(about, "kind")));
+        const struct sa_object *object =
+            cluster_find(scene->cluster, kind->id, all.items[i]->id.ns, field_text(field_get(about, "name")));
+        const struct workload *workload = object ? scene_workload_of(scene, object) : NULL;
+        if (!workload)
+            continue;
+        const char *key = events_key(workload, &scene->arena);
+        struct events *events = scene_recall(scene, key);
+        events = events ? events : scene_remember(scene, key, ARENA_NEW(&scene->arena, struct events));
+        ARENA_APPEND(&scene->arena, events->roots, root);
+    }
+}
+
+static void ask_events(const struct judgement *judgement, const char *reason, struct verdict *said)
+{
+    const struct pod *pod = judgement->template;
+    index_events(pod->scene);
+    const struct events *events = scene_recall(pod->scene, events_key(pod->workload, pod->arena));
+    for (size_t i = 0; events && i < events->roots.count && said->status == SA_STATUS_ABSENT; i++) {
+        const struct field *message = field_get(events->roots.items[i], "message");
+        if (field_is(field_get(events->roots.items[i], "reason"), reason))
+            verdict_fail(said, message, "%s",
+                         credential_is_in_text(field_text(message)) ? SA_MASK : field_text(message));
+    }
+}
+
+static void ask_quota(const struct judgement *judgement, const char *unused, struct verdict *said)
+{
+    (void)unused;
+    const struct pod *pod = judgement->template;
+    struct object_list quotas = cluster_in(pod->cluster, KIND_RESOURCE_QUOTA, pod->ns);
+    for (size_t i = 0; i < quotas.count; i++) {
+        const struct field *root = field_root(pod->reader, quotas.items[i]);
+        FIELD_EACH_MEMBER (used, field_get(root, "status.used")) {
+            double amount = 0;
+            double most = 0;
+            if (field_quantity(used, &amount) &&
+                field_quantity(field_key(field_get(root, "spec.hard"), used->key), &most) && most > 0 &&
+                amount / most > NEARLY_FULL)
+                verdict_fail(said, used, "ResourceQuota %s has used %.0f%% of its %s", quotas.items[i]->id.name,
+                             100 * amount / most, used->key);
+        }
+    }
+}
+
+static void ask_lagging_pods(const struct judgement *judgement, const char *unused, struct verdict *said)
+{
+    (void)unused;
+    for (size_t i = 0; i < CHECK_COUNT; i++) {
+        const struct sa_object *pod = judgement->worse_pods[i];
+        if (pod && judgement->applies[i] && judgement->template_statuses[i] == SA_STATUS_PASS &&
+            judgement->verdicts[i].status == SA_STATUS_FAIL)
+            verdict_fail(said, field_root(judgement->template->reader, pod),
+                         "pod %s fails %s, which the template passes", pod->id.name, check_at(i)->about.id);
+    }
+}
+
+static const struct {
+    const char *id;
+    void (*ask)(const struct judgement *judgement, const char *reason, struct verdict *said);
+    const char *reason; /* as Kubernetes spells it */
+} signals[] = {
+    {"cannot-start", ask_cannot_start, NULL},
+    {"oom-killed", ask_ending, "OOMKilled"},
+    {"evicted", ask_ending, "Evicted"},
+    {"deadline-exceeded", ask_ending, "DeadlineExceeded"},
+    {"failed-create", ask_events, "FailedCreate"},
+    {"failed-sandbox", ask_events, "FailedCreatePodSandBox"},
+    {"quota-nearly-full", ask_quota, NULL},
+    {"pods-lag-template", ask_lagging_pods, NULL},
+};
+
+size_t signal_count(void)
+{
+    return SA_COUNT(signals);
+}
+
+const char *signal_ask(size_t index, const struct judgement *judgement, struct verdict *said)
+{
+    signals[index].ask(judgement, signals[index].reason, said);
+    return signals[index].id;
+}

@@ -1,0 +1,125 @@
+#include "audit/threat.h"
+
+enum {
+    MOST_PARTS = 10
+};
+
+struct part {
+    enum check_index check;
+    /* A role that is not scored on it is exposed all the same, so it is judged for every role. */
+    bool always;
+    bool is_set;
+};
+
+#define ALWAYS(name)                                                                                                   \
+    {                                                                                                                  \
+        CHECK_INDEX_##name, true, true                                                                                 \
+    }
+#define WHERE_IT_APPLIES(name)                                                                                         \
+    {                                                                                                                  \
+        CHECK_INDEX_##name, false, true                                                                                \
+    }
+
+static const struct {
+    const char *name;
+    const char *target;
+    struct part parts[MOST_PARTS]; /* the most direct first */
+} threats[SA_THREAT_COUNT] = {
+    [SA_THREAT_KERNEL_ESCAPE] = {"kernel-escape",
+                                 "the node",
+                                 {ALWAYS(runtime_class), ALWAYS(privileged), ALWAYS(host_namespaces),
+                                  ALWAYS(host_path)}},
+    [SA_THREAT_PRIVILEGE_ESCALATION] = {"privilege-escalation",
+                                        "root",
+                                        {ALWAYS(run_as_non_root), ALWAYS(privilege_escalation), ALWAYS(capabilities),
+                                         ALWAYS(privileged)}},
+    [SA_THREAT_CREDENTIAL_THEFT] = {"credential-theft",
+                                    "credentials",
+                                    {ALWAYS(cluster_takeover), ALWAYS(egress_metadata), WHERE_IT_APPLIES(rbac),
+                                     WHERE_IT_APPLIES(spawner_rbac), ALWAYS(secret_mounts), ALWAYS(cloud_identity),
+                                     ALWAYS(literal_credentials), ALWAYS(service_account_token),
+                                     ALWAYS(policy_enforcement)}},
+    [SA_THREAT_LATERAL_MOVEMENT] = {"lateral-movement",
+                                    "the cluster",
+                                    {ALWAYS(cluster_takeover), ALWAYS(egress_cluster), WHERE_IT_APPLIES(rbac),
+                                     WHERE_IT_APPLIES(spawner_rbac), ALWAYS(policy_enforcement)}},
+    [SA_THREAT_DATA_EXFILTRATION] = {"data-exfiltration",
+                                     "the internet",
+                                     {ALWAYS(egress_internet), ALWAYS(policy_enforcement)}},
+    [SA_THREAT_RESOURCE_ABUSE] = {"resource-abuse",
+                                  "capacity",
+                                  {ALWAYS(memory_limit), ALWAYS(cpu_limit), ALWAYS(storage_limit),
+                                   ALWAYS(emptydir_limit), WHERE_IT_APPLIES(namespace_quota),
+                                   WHERE_IT_APPLIES(deadline)}},
+    [SA_THREAT_PERSISTENCE] = {"persistence",
+                               "later tasks",
+                               {ALWAYS(disposable), ALWAYS(persistent_volumes), ALWAYS(read_only_root)}},
+    [SA_THREAT_POLICY_BYPASS] = {"policy-bypass",
+                                 "a laxer pod",
+                                 {WHERE_IT_APPLIES(spawner_rbac), WHERE_IT_APPLIES(admission_runtime),
+                                  ALWAYS(admission_pod_security), WHERE_IT_APPLIES(admission_token),
+                                  WHERE_IT_APPLIES(admission_limits), WHERE_IT_APPLIES(admission_volumes)}},
+};
+
+const char *sa_threat_name(enum sa_threat_id id)
+{
+    return threats[id].name;
+}
+
+const char *sa_threat_target(enum sa_threat_id id)
+{
+    return threats[id].target;
+}
+
+const char *sa_threat_state_name(enum sa_threat_state state)
+{
+    return state == SA_THREAT_OPEN ? "open" : state == SA_THREAT_BLOCKED ? "blocked" : "unknown";
+}
+
+/* The path is the gravest failure, and the control the most direct pass. */
+static bool explains_better(size_t check, size_t than, enum sa_status status)
+{
+    return status != SA_STATUS_PASS && check_at(check)->about.severity > check_at(than)->about.severity;
+}
+
+struct sa_threat threat_of(const struct judgement *judgement, enum sa_threat_id id)
+{
+    struct arena *arena = judgement->template->arena;
+    SA_LIST(const struct sa_check *) checks = {0};
+    enum sa_status worst = SA_STATUS_ABSENT;
+    size_t leading = 0;
+    for (const struct part *part = threats[id].parts; part->is_set; part++) {
+        bool counts = part->always || judgement->applies[part->check];
+        enum sa_status status = counts ? judgement->verdicts[part->check].status : SA_STATUS_ABSENT;
+        if (status < worst || status == SA_STATUS_ABSENT)
+            continue;
+        if (status > worst || explains_better(part->check, leading, status))
+            leading = part->check;
+        checks.count = status > worst ? 0 : checks.count;
+        ARENA_APPEND(arena, checks, &check_at(part->check)->about);
+        worst = status;
+    }
+    struct sa_threat threat = {
+        .id = id,
+        .state = worst == SA_STATUS_FAIL   ? SA_THREAT_OPEN
+                 : worst == SA_STATUS_PASS ? SA_THREAT_BLOCKED
+                                           : SA_THREAT_UNKNOWN,
+        .message = judgement_message(judgement, leading),
+        .checks = checks.items,
+        .check_count = checks.count,
+    };
+    if (id == SA_THREAT_DATA_EXFILTRATION && worst == SA_STATUS_PASS &&
+        judgement->verdicts[CHECK_INDEX_egress_none].status != SA_STATUS_PASS)
+        threat.message =
+            arena_format(arena, "%s; DNS, or whatever else it may reach, remains a channel", threat.message);
+    return threat;
+}
+
+bool threat_always_needs(size_t check)
+{
+    for (enum sa_threat_id id = 0; id < SA_THREAT_COUNT; id++)
+        for (const struct part *part = threats[id].parts; part->is_set; part++)
+            if (part->check == check && part->always)
+                return true;
+    return check == CHECK_INDEX_egress_none;
+}

@@ -1,0 +1,58 @@
+#include "audit/waivers.h"
+
+#include <string.h>
+#include <time.h>
+
+#include "analysis/target.h"
+
+static bool has_expired(const struct waiver *waiver)
+{
+    char today[sizeof "2030-01-31"];
+    time_t now = time(NULL);
+    struct tm parts;
+    return !gmtime_r(&now, &parts) || !strftime(today, sizeof today, "%Y-%m-%d", &parts) ||
+           strcmp(waiver->about.expires, today) < 0;
+}
+
+const struct waiver *waiver_for(struct scene *scene, struct workload *workload, const struct sa_check *check)
+{
+    for (size_t i = 0; i < scene->review->waivers.count; i++) {
+        const struct waiver *waiver = &scene->review->waivers.items[i];
+        if (waiver->about.check == check && target_means(&waiver->target, scene, workload) && !has_expired(waiver))
+            return waiver;
+    }
+    return NULL;
+}
+
+static bool is_wholly_in_scope(const struct waiver *waiver, const struct sa_audit_options *options)
+{
+    for (size_t i = 0; i < options->namespace_count && !options->selector; i++)
+        if (sa_text_equal(waiver->target.ns, options->namespaces[i]))
+            return true;
+    return !options->namespace_count && !options->selector;
+}
+
+struct sa_waiver_use *waiver_uses_create(const struct scene *scene, const struct sa_audit_options *options,
+                                         struct arena *arena)
+{
+    struct sa_waiver_use *uses = arena_alloc(arena, scene->review->waivers.count, sizeof *uses);
+    for (size_t i = 0; i < scene->review->waivers.count; i++) {
+        const struct waiver *waiver = &scene->review->waivers.items[i];
+        uses[i].waiver = &waiver->about;
+        uses[i].state = has_expired(waiver)                   ? SA_WAIVER_EXPIRED
+                        : is_wholly_in_scope(waiver, options) ? SA_WAIVER_UNUSED
+                                                              : SA_WAIVER_OUT_OF_SCOPE;
+    }
+    return uses;
+}
+
+const char *sa_waiver_state_name(enum sa_waiver_state state)
+{
+    static const char *const names[] = {
+        [SA_WAIVER_USED] = "used",
+        [SA_WAIVER_UNUSED] = "unused",
+        [SA_WAIVER_EXPIRED] = "expired",
+        [SA_WAIVER_OUT_OF_SCOPE] = "out-of-scope",
+    };
+    return names[state];
+}

@@ -1,0 +1,67 @@
+/* What the config file sets, with the defaults filled in. */
+#ifndef CONFIG_CONFIG_H
+#define CONFIG_CONFIG_H
+
+#include "config/settings.h"
+#include "config/target.h"
+#include "sandaudit/config.h"
+
+/* From weakest to strongest. */
+enum isolation {
+    ISOLATION_NONE,
+    ISOLATION_KERNEL,
+    ISOLATION_VM,
+};
+
+enum resource_id {
+    RESOURCE_CPU,
+    RESOURCE_MEMORY,
+    RESOURCE_STORAGE,
+    RESOURCE_COUNT,
+};
+
+enum provider {
+    PROVIDER_AWS,
+    PROVIDER_GOOGLE,
+    PROVIDER_AZURE,
+    PROVIDER_ALIBABA,
+    PROVIDER_ORACLE,
+    PROVIDER_OPENSTACK,
+    PROVIDER_HETZNER,
+    PROVIDER_AKAMAI,
+    PROVIDER_SCALEWAY,
+    PROVIDER_OTHER,
+    PROVIDER_UNNAMED,
+};
+
+struct amount {
+    const char *text;
+    double value;
+};
+
+/* One of the two names is NULL. */
+struct vouched_runtime {
+    const char *handler;
+    const char *class_name;
+    enum isolation isolation;
+};
+
+struct sa_config {
+    struct settings settings;
+    enum sa_profile profile;
+    enum provider provider;
+    struct role_rules roles;
+    SA_LIST(struct vouched_runtime) runtimes;
+    SA_LIST(const char *) vm_namespaces; /* patterns */
+    struct amount ceilings[RESOURCE_COUNT];
+    struct {
+        const char *runtime_class; /* NULL to choose one */
+        const char *user;
+        struct amount limits[RESOURCE_COUNT];
+        const json_t *egress; /* NetworkPolicy rules to keep, or NULL */
+    } fixes;
+};
+
+extern const struct sa_config config_defaults;
+
+#endif

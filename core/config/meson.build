@@ -1,0 +1,1 @@
+core_sources += files('config.c', 'review.c', 'settings.c', 'target.c')

@@ -1,0 +1,164 @@
+#include "config/settings.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "source/syntax/decode.h"
+#include "source/syntax/documents.h"
+
+enum {
+    VERSION = 1
+};
+
+struct reading {
+    struct sa_object *object;
+    struct syntax_fault fault;
+};
+
+/* A later key would silently replace an earlier one, and with it a whole list of rules. */
+static void find_repeated_key(struct span map, size_t line, struct syntax_fault *fault)
+{
+    struct map keys = {0};
+    for (struct span_cursor member = {.container = map}; span_is_map(map) && span_next(&member) && !fault->line;) {
+        if (map_get_bytes(&keys, member.key.start, member.key.length))
+            fault_set(fault, line + span_count_lines(map.start, member.key.start), "%.*s is given twice",
+                      (int)member.key.length, member.key.start);
+        map_put_bytes(&keys, member.key.start, member.key.length, &keys);
+    }
+    map_finish(&keys);
+}
+
+static void take_document(void *data, struct span value, size_t line)
+{
+    struct reading *reading = data;
+    if (span_is_unset(value) || reading->fault.line)
+        return;
+    if (reading->object || !span_is_map(value)) {
+        fault_set(&reading->fault, line, reading->object ? "there must be only one document" : "this must be a map");
+        return;
+    }
+    find_repeated_key(value, line, &reading->fault);
+    reading->object = sa_alloc(1, sizeof *reading->object);
+    atomic_init(&reading->object->references, 1);
+    reading->object->head = document_create(value);
+    reading->object->line = line;
+}
+
+static void take_fault(void *data, const struct syntax_fault *fault, const struct sa_buffer *source, bool whole)
+{
+    (void)source, (void)whole;
+    struct reading *reading = data;
+    if (!reading->fault.line)
+        fault_set(&reading->fault, fault->line ? fault->line : 1, "%s", fault->message);
+}
+
+static bool has_failed(void *data)
+{
+    return ((const struct reading *)data)->fault.line > 0;
+}
+
+static struct sa_object *read_object(const char *path, struct sa_error *error)
+{
+    struct sa_buffer text = {0};
+    struct reading reading = {0};
+    if (!file_read(path, &text)) {
+        sa_error_set(error, "%s: %s", path, strerror(errno));
+        sa_buffer_finish(&text);
+        return NULL;
+    }
+    struct stream *stream = decode_stream(stream_from_text(sa_buffer_text(&text), text.length));
+    documents_read(
+        stream,
+        &(struct sink){.value = take_document, .broken = take_fault, .has_enough = has_failed, .data = &reading});
+    if (!reading.fault.line && (*stream->failure || !reading.object))
+        fault_set(&reading.fault, 1, "%s",
+                  *stream->failure ? stream->failure : "it is empty; it needs at least version: 1");
+    stream_destroy(stream);
+    sa_buffer_finish(&text);
+    if (!reading.fault.line)
+        return reading.object;
+    sa_error_set(error, "%s:%zu: %s", path, reading.fault.line, reading.fault.message);
+    object_release(reading.object);
+    return NULL;
+}
+
+const struct field *settings_open(struct settings *settings, const char *path, const char *const *keys,
+                                  struct sa_error *error)
+{
+    settings->reader.arena = &settings->arena;
+    settings->path = arena_copy(&settings->arena, path);
+    settings->object = read_object(path, error);
+    if (!settings->object)
+        return NULL;
+    settings->object->id.file = settings->path;
+    const struct field *top =
+        field_assume(field_root(&settings->reader, settings->object), document_tree(settings->object->head));
+    const struct field *version = field_get(top, "version");
+    int64_t number = 0;
+    if (field_integer(version, &number) && number > VERSION) {
+        sa_error_set(error, "%s:%zu: version %lld needs a newer sandaudit; this one reads version %d", path,
+                     settings_line(version), (long long)number, VERSION);
+        return NULL;
+    }
+    if (number != VERSION)
+        field_misread(version, "1");
+    settings_expect_keys(top, keys);
+    return top;
+}
+
+bool settings_conclude(struct settings *settings, struct sa_error *error)
+{
+    if (!settings->reader.misreads.count)
+        return true;
+    const struct misread *first = settings->reader.misreads.items;
+    sa_error_set(error, "%s:%zu: %s must be %s", settings->path, settings_line(first->field),
+                 field_path(first->field, &settings->arena), first->expected);
+    return false;
+}
+
+void settings_finish(struct settings *settings)
+{
+    object_release(settings->object);
+    arena_finish(&settings->arena);
+}
+
+static const char *list_of(const char *lead, const char *const *words, struct arena *arena)
+{
+    struct sa_buffer text = {0};
+    for (size_t i = 0; words[i]; i++)
+        sa_buffer_printf(&text, "%s%s", !i ? lead : words[i + 1] ? ", " : " or ", words[i]);
+    return arena_take(arena, &text);
+}
+
+void settings_expect_keys(const struct field *map, const char *const *known)
+{
+    FIELD_EACH_MEMBER (member, map)
+        if (!sa_text_among(member->key, known) && (map->parent || strcmp(member->key, "version") != 0))
+            field_misread(member, list_of("a known key: ", known, map->reader->arena));
+}
+
+const char *settings_required(const struct field *map, const char *key)
+{
+    const struct field *field = field_key(map, key);
+    const char *text = field_text(field);
+    if (!text[strspn(text, " \t\n")])
+        field_misread(field, "given");
+    return text;
+}
+
+size_t settings_choice(const struct field *field, const char *const *choices)
+{
+    for (size_t i = 0; choices[i]; i++)
+        if (field_is(field, choices[i]))
+            return i;
+    field_misread(field, list_of("", choices, field->reader->arena));
+    return 0;
+}
+
+size_t settings_line(const struct field *field)
+{
+    return sa_object_line(field->object, field_path(field, field->reader->arena));
+}

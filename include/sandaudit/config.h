@@ -1,0 +1,37 @@
+/* The auditor's own two files: the config, and a review's decisions. docs/config.md gives their formats.
+ * Once loaded they never change, and any thread may read them. */
+#ifndef SANDAUDIT_CONFIG_H
+#define SANDAUDIT_CONFIG_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "sandaudit/check.h"
+#include "sandaudit/error.h"
+
+struct sa_config;
+struct sa_review;
+
+struct sa_waiver {
+    const struct sa_check *check;
+    const char *scope; /* in words */
+    const char *reason;
+    const char *author;
+    const char *expires; /* its last day, in UTC: 2030-01-31 */
+    size_t line;
+};
+
+/* .sandaudit.yaml here, else config.yaml in the user's config folder, else NULL. The caller frees it. */
+char *sa_config_find(void);
+/* On a fault these return NULL, and the error names the file and the line. */
+struct sa_config *sa_config_load(const char *path, struct sa_error *error);
+struct sa_review *sa_review_load(const char *path, struct sa_error *error);
+void sa_config_destroy(struct sa_config *config);
+void sa_review_destroy(struct sa_review *review);
+
+/* NULL for NULL. */
+const char *sa_config_path(const struct sa_config *config);
+const char *sa_review_path(const struct sa_review *review);
+enum sa_profile sa_config_profile(const struct sa_config *config);
+
+#endif
