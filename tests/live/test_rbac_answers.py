@@ -56,8 +56,8 @@ def random_subject(rng, binding_ns):
     return rng.choice([
         *[account(ns, name)] * 6, {"kind": "ServiceAccount", "name": name} if binding_ns else account(ns, name),
         *({"kind": "User", "name": user} for user in (
-            f"system:serviceaccount:{ns}:{name}", f"system:serviceaccount:{ns}:{name}:x", f"system:serviceaccounts:{ns}",
-            name)),
+            f"system:serviceaccount:{ns}:{name}", f"system:serviceaccount:{ns}:{name}:x",
+            f"system:serviceaccounts:{ns}", name)),
         {"kind": "Group", "name": rng.choice([f"system:serviceaccounts:{ns}", f"system:serviceaccount:{ns}:{name}"])},
         {"kind": "Group", "name": rng.choice(["system:serviceaccounts", "system:authenticated", "system:nobody"])}])
 
@@ -180,7 +180,7 @@ def ask(sandaudit, plane, tmp_path):
 
 
 def disagreements(questions, ours, theirs):
-    return [(question, one, other) for question, one, other in zip(questions, ours, theirs, strict=True) if one != other]
+    return [(asked, one, other) for asked, one, other in zip(questions, ours, theirs, strict=True) if one != other]
 
 
 @pytest.mark.parametrize("seed", [1, 2])

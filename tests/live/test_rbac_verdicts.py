@@ -24,7 +24,8 @@ def test_a_stock_default_account_passes(add, config, scan):
     report = scan(config(), "-n", "default")
     for role in ("sandbox", "agent"):
         found = findings(report, role)
-        assert (found["service-account-token"]["status"], found["service-account-token"]["fix"]) == ("fail", "test-first")
+        token = found["service-account-token"]
+        assert (token["status"], token["fix"]) == ("fail", "test-first")
         assert (found["rbac"]["status"], found["cluster-takeover"]["status"]) == ("pass", "pass")
         assert "only what every account gets" in found["rbac"]["message"]
         assert "spawner-rbac" not in found
