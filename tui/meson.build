@@ -37,6 +37,7 @@ tui_sources = [default_theme] + files(
   'views/pods.c',
   'views/policies.c',
   'views/syntax.c',
+  'views/threats.c',
   'views/verdict.c',
   'views/view.c',
   'views/workloads.c',

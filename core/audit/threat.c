@@ -22,40 +22,29 @@ struct part {
 
 static const struct {
     const char *name;
-    const char *target;
     struct part parts[MOST_PARTS]; /* the most direct first */
 } threats[SA_THREAT_COUNT] = {
     [SA_THREAT_KERNEL_ESCAPE] = {"kernel-escape",
-                                 "the node",
                                  {ALWAYS(runtime_class), ALWAYS(privileged), ALWAYS(host_namespaces),
                                   ALWAYS(host_path)}},
     [SA_THREAT_PRIVILEGE_ESCALATION] = {"privilege-escalation",
-                                        "root",
                                         {ALWAYS(run_as_non_root), ALWAYS(privilege_escalation), ALWAYS(capabilities),
                                          ALWAYS(privileged)}},
     [SA_THREAT_CREDENTIAL_THEFT] = {"credential-theft",
-                                    "credentials",
                                     {ALWAYS(cluster_takeover), ALWAYS(egress_metadata), WHERE_IT_APPLIES(rbac),
                                      WHERE_IT_APPLIES(spawner_rbac), ALWAYS(secret_mounts), ALWAYS(cloud_identity),
                                      ALWAYS(literal_credentials), ALWAYS(service_account_token),
                                      ALWAYS(policy_enforcement)}},
     [SA_THREAT_LATERAL_MOVEMENT] = {"lateral-movement",
-                                    "the cluster",
                                     {ALWAYS(cluster_takeover), ALWAYS(egress_cluster), WHERE_IT_APPLIES(rbac),
                                      WHERE_IT_APPLIES(spawner_rbac), ALWAYS(policy_enforcement)}},
-    [SA_THREAT_DATA_EXFILTRATION] = {"data-exfiltration",
-                                     "the internet",
-                                     {ALWAYS(egress_internet), ALWAYS(policy_enforcement)}},
+    [SA_THREAT_DATA_EXFILTRATION] = {"data-exfiltration", {ALWAYS(egress_internet), ALWAYS(policy_enforcement)}},
     [SA_THREAT_RESOURCE_ABUSE] = {"resource-abuse",
-                                  "capacity",
                                   {ALWAYS(memory_limit), ALWAYS(cpu_limit), ALWAYS(storage_limit),
                                    ALWAYS(emptydir_limit), WHERE_IT_APPLIES(namespace_quota),
                                    WHERE_IT_APPLIES(deadline)}},
-    [SA_THREAT_PERSISTENCE] = {"persistence",
-                               "later tasks",
-                               {ALWAYS(disposable), ALWAYS(persistent_volumes), ALWAYS(read_only_root)}},
+    [SA_THREAT_PERSISTENCE] = {"persistence", {ALWAYS(disposable), ALWAYS(persistent_volumes), ALWAYS(read_only_root)}},
     [SA_THREAT_POLICY_BYPASS] = {"policy-bypass",
-                                 "a laxer pod",
                                  {WHERE_IT_APPLIES(spawner_rbac), WHERE_IT_APPLIES(admission_runtime),
                                   ALWAYS(admission_pod_security), WHERE_IT_APPLIES(admission_token),
                                   WHERE_IT_APPLIES(admission_limits), WHERE_IT_APPLIES(admission_volumes)}},
@@ -64,11 +53,6 @@ static const struct {
 const char *sa_threat_name(enum sa_threat_id id)
 {
     return threats[id].name;
-}
-
-const char *sa_threat_target(enum sa_threat_id id)
-{
-    return threats[id].target;
 }
 
 const char *sa_threat_state_name(enum sa_threat_state state)

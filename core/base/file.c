@@ -10,6 +10,8 @@
 
 #include "base/file.h"
 
+#define MAX_FILE_SIZE ((size_t)64 << 20)
+
 static bool write_all(int descriptor, const char *bytes, size_t length)
 {
     while (length) {

@@ -163,7 +163,11 @@ static void settle_dumped_kind(struct sa_cluster *cluster, enum kind_id id, cons
         add_namespaces(&record->read_in, objects);
         for (size_t i = 0; i < with_pods->entries.count; i++)
             coverage_mark_read(cluster, id, with_pods->entries.items[i].key);
-        record->read_everywhere = record->read_in.entries.count == all->entries.count;
+        /* Nobody dumps both of these by name. That matters for RBAC, where a grant in any namespace counts. */
+        bool cluster_wide = (id == KIND_ROLE || id == KIND_ROLE_BINDING) &&
+                            cluster_in(cluster, id, "kube-system").count &&
+                            cluster_in(cluster, id, "kube-public").count;
+        record->read_everywhere = cluster_wide || record->read_in.entries.count == all->entries.count;
     }
     explain_dumped_kind(cluster, kind);
 }
@@ -175,6 +179,9 @@ static void settle_dump(struct sa_cluster *cluster)
     add_namespaces(&with_pods, cluster_all(cluster, KIND_POD));
     for (enum kind_id kind = 0; kind < KIND_OTHER; kind++)
         add_namespaces(&all, cluster_all(cluster, kind));
+    struct object_list named = cluster_all(cluster, KIND_NAMESPACE);
+    for (size_t i = 0; i < named.count; i++)
+        map_put(&all, named.items[i]->id.name, &all);
     for (enum kind_id kind = 0; kind < KIND_OTHER; kind++)
         settle_dumped_kind(cluster, kind, &with_pods, &all);
     map_finish(&with_pods);

@@ -190,11 +190,13 @@ static void trim_metadata(struct rewrite *rewrite, const struct draft *draft)
     for (struct span_cursor member = {.container = draft->metadata}; span_next(&member);) {
         bool annotations = span_is(member.key, "annotations");
         /* Several tools copy a Secret's values into its annotations. */
-        if (span_is(member.key, "managedFields") || (annotations && draft->kind->id == KIND_SECRET)) {
+        bool secret = draft->kind->id == KIND_SECRET;
+        if (span_is(member.key, "managedFields") || (annotations && secret && !span_is_map(member.value))) {
             replace_value(rewrite, member.value, "null");
         } else if (annotations) {
             for (struct span_cursor entry = {.container = member.value}; span_next(&entry);)
-                if (span_is(entry.key, "kubectl.kubernetes.io/last-applied-configuration"))
+                if (secret ? !span_is(entry.key, "kubernetes.io/service-account.name")
+                           : span_is(entry.key, "kubectl.kubernetes.io/last-applied-configuration"))
                     replace_value(rewrite, entry.value, "\"" SA_MASK "\"");
         }
     }

@@ -142,8 +142,6 @@ struct sa_audit *sa_audit_create(struct sa_cluster *cluster, const struct sa_aud
 void sa_audit_destroy(struct sa_audit *audit);
 
 const char *sa_threat_name(enum sa_threat_id id);
-/* What hostile code gets when the threat is open: "the node". */
-const char *sa_threat_target(enum sa_threat_id id);
 const char *sa_threat_state_name(enum sa_threat_state state);
 const char *sa_waiver_state_name(enum sa_waiver_state state);
 

@@ -73,6 +73,15 @@ static void open_row(struct screen *screen)
         view_push(screen, ops, subject, view->snapshot);
 }
 
+static void open_threats(struct screen *screen)
+{
+    struct subject selection = view_selection(screen->view);
+    if (selection.workload)
+        view_push(screen, &threats_view, subject_of_workload(selection.workload), screen->view->snapshot);
+    else
+        screen_say(screen, STYLE_WARNING, "there is no agent workload here");
+}
+
 static void open_yaml(struct screen *screen)
 {
     struct subject selection = view_selection(screen->view);
@@ -120,6 +129,9 @@ static void perform(struct screen *screen, enum request request)
     case REQUEST_SWITCH_FORM:
     case REQUEST_SWITCH_CLASS:
         view->ops->perform(view, request);
+        break;
+    case REQUEST_THREATS:
+        open_threats(screen);
         break;
     case REQUEST_YAML:
         open_yaml(screen);

@@ -11,6 +11,7 @@ static const struct binding bindings[] = {
     {REQUEST_SWITCH_RISKS, {'r'}, "r", "risks", "show or hide the risks, what is left, and the commands"},
     {REQUEST_SWITCH_FORM, {'d'}, "d", "diff", "switch between the patch and a diff"},
     {REQUEST_SWITCH_CLASS, {'a'}, "a", "how far", "fix up to test-first, aggressive or safe"},
+    {REQUEST_THREATS, {'t'}, "t", "threats", "show the workload's threats and signals in full"},
     {REQUEST_YAML, {'y'}, "y", "yaml", "show the object, or a finding's first evidence, as YAML"},
     {REQUEST_BACK, {PRESS_ESCAPE}, "esc", "back", "cancel a refresh, else clear the filter, else go back"},
     {REQUEST_COMMAND, {':'}, ":", "go to", "go to one of the views below"},

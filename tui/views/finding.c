@@ -12,6 +12,11 @@ static void add_verdict(const struct sa_finding *finding, struct page *page)
     if (finding->status == SA_STATUS_FAIL)
         line_printf(line, STYLE_TEXT, "   fix: %s", sa_fix_class_name(finding->fix));
     line_add(page_add_line(page), STYLE_TEXT, finding->message);
+    if (finding->waiver) {
+        page_add_heading(page, "Waiver");
+        line_printf(page_add_indented(page, 2), STYLE_TEXT, "%s (%s, until %s)", finding->waiver->reason,
+                    finding->waiver->author, finding->waiver->expires);
+    }
     verdict_add_evidence(page, finding);
 }
 

@@ -130,7 +130,15 @@ void verdict_add_threat(struct line *out, const struct sa_threat *threat)
     verdict_add_mark(out, statuses[threat->state]);
     line_printf(out, verdict_status_style(statuses[threat->state]), " %-7s", sa_threat_state_name(threat->state));
     line_printf(out, STYLE_NAME, "  %-20s  ", sa_threat_name(threat->id));
-    line_add(out, threat->state == SA_THREAT_BLOCKED ? STYLE_MUTED : STYLE_TEXT, threat->message);
+}
+
+void verdict_rank_threats(const struct sa_workload *workload, const struct sa_threat *ranked[SA_THREAT_COUNT])
+{
+    static const enum sa_threat_state order[] = {SA_THREAT_OPEN, SA_THREAT_UNKNOWN, SA_THREAT_BLOCKED};
+    for (size_t s = 0; s < SA_COUNT(order); s++)
+        for (size_t i = 0; i < SA_THREAT_COUNT; i++)
+            if (workload->threats[i].state == order[s])
+                *ranked++ = &workload->threats[i];
 }
 
 void verdict_add_signal(struct line *out, const struct sa_signal *signal)

@@ -20,7 +20,10 @@ void verdict_add_name(struct line *out, enum style style, const struct subject *
 /* The same, after its namespace. */
 void verdict_add_full_name(struct line *out, const struct subject *subject);
 void verdict_add_object(struct line *out, enum style style, const struct sa_object *object);
+/* Its state and name, padded so that what follows lines up. */
 void verdict_add_threat(struct line *out, const struct sa_threat *threat);
+/* The open ones first. */
+void verdict_rank_threats(const struct sa_workload *workload, const struct sa_threat *ranked[SA_THREAT_COUNT]);
 void verdict_add_signal(struct line *out, const struct sa_signal *signal);
 /* Under a heading; nothing if there is none. */
 void verdict_add_evidence(struct page *page, const struct sa_finding *finding);

@@ -8,7 +8,8 @@
 #include "widgets/table.h"
 
 /* What a view about a workload takes, and what one about its fix does. */
-#define WORKLOAD_REQUESTS (REQUEST_BIT(REQUEST_FIX) | REQUEST_BIT(REQUEST_EXPORT) | REQUEST_BIT(REQUEST_YAML))
+#define WORKLOAD_REQUESTS                                                                                              \
+    (REQUEST_BIT(REQUEST_FIX) | REQUEST_BIT(REQUEST_EXPORT) | REQUEST_BIT(REQUEST_THREATS) | REQUEST_BIT(REQUEST_YAML))
 #define SWITCH_REQUESTS                                                                                                \
     (REQUEST_BIT(REQUEST_SWITCH_RISKS) | REQUEST_BIT(REQUEST_SWITCH_FORM) | REQUEST_BIT(REQUEST_SWITCH_CLASS))
 

@@ -1,5 +1,4 @@
-/* The agent workloads, worst first, with the selected one's worst findings below. */
-#include <stdlib.h>
+/* The agent workloads, worst first, with the selected one's threats below. */
 #include <string.h>
 
 #include "views/verdict.h"
@@ -34,15 +33,6 @@ static const struct column columns[] = {
     LAYER(SA_LAYER_ADMISSION, "ADM"),
     [COLUMN_WORST] = {.heading = "WORST", .least = 26, .expendable = 1},
 };
-
-/* A layer without checks gets no column: a mark there would say that it had been looked at. */
-static bool has_checks(enum sa_layer layer)
-{
-    for (size_t i = 0; i < sa_check_count(); i++)
-        if (sa_check_at(i)->layer == layer)
-            return true;
-    return false;
-}
 
 static void add_worst(const struct sa_finding *worst, struct line *out)
 {
@@ -79,10 +69,8 @@ static void cell(const struct view *view, const struct view_row *row, size_t col
         add_worst(workload->worst, out);
         break;
     default:
-        if (has_checks((enum sa_layer)(column - COLUMN_LAYERS))) {
-            line_add(out, STYLE_TEXT, " ");
-            verdict_add_mark(out, workload->layers[column - COLUMN_LAYERS]);
-        }
+        line_add(out, STYLE_TEXT, " ");
+        verdict_add_mark(out, workload->layers[column - COLUMN_LAYERS]);
     }
 }
 
@@ -141,33 +129,30 @@ static void preview(const struct view_row *row, struct area area, struct line *h
 {
     verdict_add_full_name(heading, &row->subject);
     line_printf(heading, STYLE_MUTED, " (%s)", sa_role_name(row->subject.workload->role));
-    finding_list findings = verdict_rank(row->subject.workload);
-    size_t open = 0;
-    while (open < findings.count && findings.items[open]->status != SA_STATUS_PASS)
-        open++;
-    size_t shown = open > area.height ? area.height - 1 : open;
-    size_t widest = 0;
-    for (size_t i = 0; i < shown; i++)
-        if (strlen(findings.items[i]->check->id) > widest)
-            widest = strlen(findings.items[i]->check->id);
-    for (size_t i = 0; i < shown; i++) {
-        const struct sa_finding *finding = findings.items[i];
+    const struct sa_workload *workload = row->subject.workload;
+    if (workload->signal_count) {
         struct line *line = page_add_line(out);
-        verdict_add_mark(line, finding->status);
-        line_add(line, STYLE_TEXT, " ");
-        verdict_add_severity(line, finding->check->severity);
-        line_pad(line, strlen("x critical"));
-        line_printf(line, STYLE_NAME, "  %-*s  ", (int)widest, finding->check->id);
-        line_add(line, STYLE_TEXT, finding->message);
+        verdict_add_signal(line, workload->signals);
         line_cut(line, area.width);
     }
-    if (shown < open)
-        line_printf(page_add_line(out), STYLE_MUTED, "  and %zu more", open - shown);
-    else if (!findings.count)
-        line_add(page_add_line(out), STYLE_UNKNOWN, "No check applies.");
-    else if (!open)
-        line_printf(page_add_line(out), STYLE_PASS, "All %zu checks that apply pass.", findings.count);
-    free(findings.items);
+    const struct sa_threat *ranked[SA_THREAT_COUNT];
+    verdict_rank_threats(workload, ranked);
+    size_t room = area.height - out->lines.count;
+    size_t shown = room < SA_THREAT_COUNT ? room - (room > 0) : SA_THREAT_COUNT;
+    for (size_t i = 0; i < shown; i++) {
+        struct line *line = page_add_line(out);
+        verdict_add_threat(line, ranked[i]);
+        line_add(line, ranked[i]->state == SA_THREAT_BLOCKED ? STYLE_MUTED : STYLE_TEXT, ranked[i]->message);
+        line_cut(line, area.width);
+    }
+    size_t more = 0;
+    for (size_t i = shown; i < SA_THREAT_COUNT; i++)
+        more += ranked[i]->state != SA_THREAT_BLOCKED;
+    if (more)
+        line_printf(page_add_line(out), STYLE_MUTED, "  and %zu more that %s not blocked", more,
+                    more == 1 ? "is" : "are");
+    else if (shown < SA_THREAT_COUNT)
+        line_add(page_add_line(out), STYLE_MUTED, "  the other threats are blocked");
 }
 
 static const struct view_ops *open_row(struct subject *subject)

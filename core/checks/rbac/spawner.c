@@ -13,7 +13,7 @@ static const enum power spawning[] = {POWER_CREATE_WORKLOADS, POWER_REWRITE_WORK
 static const enum power entering[] = {POWER_EXEC, POWER_ATTACH};
 
 /* The least safe of the namespaces where some grants let pods be made. */
-struct target {
+struct destination {
     const struct grant *grant; /* NULL when there is none */
     enum power power;
     const struct verdict *safety;
@@ -53,31 +53,31 @@ static const struct verdict *safety_of(struct scene *scene, const char *ns)
     return verdict;
 }
 
-static struct target *find_target(struct scene *scene, const struct holding *holding)
+static struct destination *find_target(struct scene *scene, const struct holding *holding)
 {
-    struct target *worst = ARENA_NEW(&scene->arena, struct target);
+    struct destination *worst = ARENA_NEW(&scene->arena, struct destination);
     for (size_t p = 0; p < SA_COUNT(spawning); p++) {
         const struct grants *grants = &holding->conferring[EXTENT_NAMESPACE][spawning[p]];
         for (size_t i = 0; i < grants->list.count && !(worst->grant && worst->safety->status == SA_STATUS_FAIL); i++) {
             const struct verdict *safety = safety_of(scene, grants->list.items[i]->ns);
             if (!worst->grant || safety->status > worst->safety->status)
-                *worst = (struct target){grants->list.items[i], spawning[p], safety};
+                *worst = (struct destination){grants->list.items[i], spawning[p], safety};
         }
     }
     return worst;
 }
 
-static const struct target *target_of(struct scene *scene, const struct holding *holding)
+static const struct destination *target_of(struct scene *scene, const struct holding *holding)
 {
     char *key = sa_format("spawning by %p", (const void *)holding);
-    struct target *target = scene_recall(scene, key);
+    struct destination *target = scene_recall(scene, key);
     if (!target)
         target = scene_remember(scene, key, find_target(scene, holding));
     free(key);
     return target;
 }
 
-static void say_target(struct verdict *verdict, const struct bearer *bearer, const struct target *target)
+static void say_target(struct verdict *verdict, const struct bearer *bearer, const struct destination *target)
 {
     struct verdict safety = *target->safety;
     safety.arena = verdict->arena;
@@ -152,7 +152,7 @@ static void judge_spawner_by(const struct pod *pod, const struct bearer *bearer,
                   stray->role->conferred[POWER_EXEC] ? POWER_EXEC : POWER_ATTACH,
                   ", though it creates no sandboxes there");
     for (size_t h = 0; h < RIGHTS_HOLDINGS; h++) {
-        const struct target *target = target_of(pod->scene, bearer->rights->holdings[h]);
+        const struct destination *target = target_of(pod->scene, bearer->rights->holdings[h]);
         if (target->grant)
             say_target(verdict, bearer, target);
     }

@@ -10,8 +10,6 @@
 #include "base/span.h"
 #include "source/syntax/compact.h"
 
-#define MAX_FILE_SIZE ((size_t)64 << 20)
-
 enum shape {
     TEXT,
     FLAG,

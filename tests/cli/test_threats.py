@@ -1,0 +1,89 @@
+"""Threats and signals."""
+import pytest
+from manifests import NS, audit, container, deployment, job, owned_by, pod, pod_spec, resource
+
+THREATS = ["kernel-escape", "privilege-escalation", "credential-theft", "lateral-movement", "data-exfiltration",
+           "resource-abuse", "persistence", "policy-bypass"]
+ON_THE_NETWORK = {"credential-theft", "lateral-movement", "data-exfiltration"}
+
+
+def threats(sandaudit, case, *changes):
+    text = (sandaudit.root / f"fixtures/cases/checklist/{case}.yaml").read_text()
+    for old, new in changes:
+        assert old in text
+        text = text.replace(old, new)
+    task = next(each for each in sandaudit.scan("-f", "-", stdin=text)["workloads"] if each["name"] == "task")
+    assert [threat["id"] for threat in task["threats"]] == THREATS
+    return {threat["id"]: threat for threat in task["threats"]}
+
+
+def not_blocked(found):
+    return {name: threat["state"] for name, threat in found.items() if threat["state"] != "blocked"}
+
+
+def test_each_carries_its_control_or_its_path(sandaudit):
+    sealed, careless = threats(sandaudit, "sealed"), threats(sandaudit, "careless")
+    assert not_blocked(sealed) == {} and not_blocked(careless) == dict.fromkeys(THREATS, "open")
+    assert "handler runsc" in sealed["kernel-escape"]["message"]
+    assert "NetworkPolicy sealed" in sealed["data-exfiltration"]["message"] and "DNS" not in sealed["data-exfiltration"]["message"]
+    assert careless["kernel-escape"]["checks"] == ["runtime-class", "privileged", "host-namespaces", "host-path"]
+
+
+def test_what_rests_on_the_network_is_not_blocked_while_enforcement_is_unknown(sandaudit):
+    assert not_blocked(threats(sandaudit, "sealed", ("calico-node", "other"))) == dict.fromkeys(ON_THE_NETWORK, "unknown")
+
+
+def test_dns_is_named_as_a_channel(sandaudit):
+    dns = "policyTypes: [Ingress, Egress], egress: [{to: [{podSelector: {matchLabels: {app: dns}}}]}]"
+    threat = threats(sandaudit, "sealed", ("policyTypes: [Ingress, Egress]", dns))["data-exfiltration"]
+    assert threat["state"] == "blocked" and "DNS" in threat["message"]
+
+
+def test_a_role_that_is_not_scored_on_a_check_is_still_exposed(sandaudit):
+    found = threats(sandaudit, "sealed", ("role: sandbox", "role: tool-server"), ("handler: runsc", "handler: runc"))
+    assert not_blocked(found) == {"kernel-escape": "open"}
+
+
+def ended(**status):
+    return [job(), pod(name="task-1", role=None, metadata=owned_by(job()), status=status)]
+
+
+def event(reason):
+    about = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "task"}
+    return resource("v1", "Event", "task.1", involvedObject=about, reason=reason, message="no runtime for runsc")
+
+
+def quota(used):
+    return resource("v1", "ResourceQuota", "cap", spec={"hard": {"pods": "10"}}, status={"used": {"pods": used}})
+
+
+def node(**spec):
+    return resource("v1", "Node", "one", None, labels={"pool": "a"}, spec=spec)
+
+
+TAINTED = node(taints=[{"key": "gpu", "value": "a", "effect": "NoSchedule"}])
+OTHER_CLASS = resource("node.k8s.io/v1", "RuntimeClass", "kata", None, metadata={"uid": "1"}, handler="kata")
+RESTRICTED = resource("v1", "Namespace", NS, None, labels={"pod-security.kubernetes.io/enforce": "restricted"})
+
+
+@pytest.mark.parametrize("signal, words, objects", [
+    (None, "", [deployment(), node(), quota("8"), event("Unhealthy")]),
+    (None, "", [deployment(pod_spec(tolerations=[{"key": "gpu", "value": "a"}])), TAINTED]),
+    ("cannot-start", "gvisor does not exist", [deployment(pod_spec(runtimeClassName="gvisor")), OTHER_CLASS]),
+    ("cannot-start", "hostUsers: false", [deployment(pod_spec(runtimeClassName="gvisor", hostUsers=False))]),
+    ("cannot-start", "no node", [deployment(pod_spec(nodeSelector={"pool": "b"})), node()]),
+    ("cannot-start", "no node", [deployment(pod_spec(tolerations=[{"key": "gpu", "value": "b"}])), TAINTED]),
+    ("cannot-start", "restricted", [deployment(), RESTRICTED]),
+    ("oom-killed", "task-1", ended(phase="Running", containerStatuses=[{"lastState": {"terminated": {"reason": "OOMKilled"}}}])),
+    ("evicted", "task-1", ended(phase="Failed", reason="Evicted")),
+    ("deadline-exceeded", "Job task", [job(status={"conditions": [{"type": "Failed", "reason": "DeadlineExceeded"}]})]),
+    ("failed-create", "no runtime for runsc", [deployment(), event("FailedCreate")]),
+    ("failed-sandbox", "no runtime for runsc", [deployment(), event("FailedCreatePodSandBox")]),
+    ("quota-nearly-full", "90% of its pods", [deployment(), quota("9")]),
+    ("pods-lag-template", "task-1 fails privileged",
+     [job(), pod(pod_spec(container(securityContext={"privileged": True})), "task-1", None, metadata=owned_by(job()))]),
+])
+def test_signal(sandaudit, signal, words, objects):
+    (workload,) = audit(sandaudit, objects)["workloads"]
+    assert [each["id"] for each in workload["signals"]] == [signal] * bool(signal)
+    assert all(words in each["message"] and each["evidence"] for each in workload["signals"])
