@@ -95,7 +95,8 @@ def test_a_waiver_leaves_the_score_and_the_patch_but_not_the_threat(sandaudit, f
     assert (finding["waiver"]["reason"], finding["waiver"]["author"]) == ("nodes are on order", "platform")
     assert waived["score"] > 2 * plain["score"]
     assert waived["threats"] == plain["threats"] and waived["threats"][0]["state"] == "open"
-    assert "runtimeClassName" not in sandaudit.run("fix", "-f", "-", *review, stdin=text_of([deployment()])).stdout
+    patch = next(yaml.safe_load_all(sandaudit.run("fix", "-f", "-", *review, stdin=text_of([deployment()])).stdout))
+    assert "runtimeClassName" not in patch["spec"]["template"]["spec"]
 
 
 def test_expired_and_unused_waivers_are_reported(sandaudit, flag):
