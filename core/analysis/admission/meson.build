@@ -11,6 +11,7 @@ core_sources += files(
   'proof.c',
   'quota_scope.c',
   'resources.c',
+  'rulebook.c',
   'scope.c',
   'standard.c',
   'trial.c',

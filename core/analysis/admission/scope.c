@@ -33,23 +33,22 @@ static enum match rules_take_pods(const struct field *rules, const struct field 
     return any;
 }
 
-void admission_scope_narrow(struct admission_scope *scope, const struct field *criteria, const struct field *rules,
-                            const struct labels *namespace_labels)
+static void add_selector(struct selector *selector, const struct field *field)
+{
+    struct selector more = selector_read(field);
+    for (size_t i = 0; i < more.requirements.count; i++)
+        ARENA_APPEND(field->reader->arena, selector->requirements, more.requirements.items[i]);
+}
+
+void admission_scope_narrow(struct admission_scope *scope, const struct field *criteria, const struct field *rules)
 {
     const struct field *included_names = NULL;
     const struct field *excluded_names = NULL;
     enum match included = rules ? rules_take_pods(rules, &included_names) : MATCH_YES;
     enum match excluded = rules_take_pods(field_get(criteria, "excludeResourceRules"), &excluded_names);
-    if (included == MATCH_NO || excluded == MATCH_YES) {
-        scope->covers = MATCH_NO;
-        return;
-    }
+    scope->no_pods |= included == MATCH_NO || excluded == MATCH_YES;
     if (included == MATCH_MAYBE || excluded == MATCH_MAYBE)
         scope->names = included == MATCH_MAYBE ? included_names : excluded_names;
-    struct selector namespaces = selector_read(field_get(criteria, "namespaceSelector"));
-    enum match selected = selector_match(&namespaces, namespace_labels);
-    scope->covers = selected < scope->covers ? selected : scope->covers;
-    struct selector pods = selector_read(field_get(criteria, "objectSelector"));
-    for (size_t i = 0; i < pods.requirements.count; i++)
-        ARENA_APPEND(criteria->reader->arena, scope->pods.requirements, pods.requirements.items[i]);
+    add_selector(&scope->namespaces, field_get(criteria, "namespaceSelector"));
+    add_selector(&scope->pods, field_get(criteria, "objectSelector"));
 }

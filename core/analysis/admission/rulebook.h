@@ -1,0 +1,35 @@
+/* The policies and webhooks of a cluster that concern the creation of pods, in whichever namespace. */
+#ifndef ANALYSIS_ADMISSION_RULEBOOK_H
+#define ANALYSIS_ADMISSION_RULEBOOK_H
+
+#include "analysis/admission/policy.h"
+#include "analysis/admission/scope.h"
+
+/* A policy with one binding, or a webhook. */
+struct barrier {
+    const char *name;                      /* "policy NAME" or "webhook NAME" */
+    const struct field *source;            /* the binding's spec, or the webhook */
+    const struct admission_policy *policy; /* NULL when a binding's is not here */
+    struct admission_scope scope;
+    const char *doubt; /* why it may not be in force, or NULL */
+    bool denies;
+
+    /* Set for one namespace. */
+    bool lacks_params; /* so it fails for every pod */
+    struct cel_value params;
+};
+
+struct barriers {
+    SA_LIST(struct barrier) list;
+};
+
+struct rulebook {
+    struct barriers bindings;
+    struct barriers webhooks;
+    const char *gap; /* why there may be others, or NULL */
+};
+
+/* It lives in the scene. */
+const struct rulebook *rulebook_of(struct scene *scene) SA_NEVER_NULL;
+
+#endif
