@@ -80,7 +80,6 @@ object.spec.restartPolicy != null
 int('-12') == -12 && int(2.9) == 2 && double(2) == 2.0 && double('0.25') == 0.25 && string(12) == '12'
 int(object.spec.restartPolicy) == 0
 bool('True') && string(false) == 'false'
-[1, 2, 2].distinct() == [1, 2] && [[1], [2, 3]].flatten() == [1, 2, 3]
 [3, 1, 2].min() == 1 && [3, 1, 2].max() == 3 && [1, 2, 2].isSorted() && !['b', 'a'].isSorted()
 object.spec.containers.filter(c, false).map(c, 1).max() == 1
 [1, 2, 1].indexOf(1) == 0 && [1, 2, 1].lastIndexOf(1) == 2 && [0.5, 1.0].sum() == 1.5

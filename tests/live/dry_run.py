@@ -29,19 +29,22 @@ def bound_policy(name, ns, expressions, match=None, actions=("Deny",), **spec):
 class Server:
     """One connection for many questions."""
 
-    def __init__(self, plane):
+    def __init__(self, plane, add, objects):
+        """Returns once the namespaces among the objects admit pods."""
+        add(*objects)
+        for ns in (each["metadata"]["name"] for each in objects if each["kind"] == "Namespace"):
+            eventually(lambda: plane.serves(f"/api/v1/namespaces/{ns}/serviceaccounts/default"), f"{ns}'s account")
         self.plane = plane
         self.connection = plane.connect()
 
     def ask(self, method, path, body=None):
         self.connection.request(method, path, body and json.dumps(body), {
             "Authorization": f"Bearer {self.plane.tokens['admin']}", "Content-Type": "application/json"})
-        response = self.connection.getresponse()
-        return response.status, json.loads(response.read())
+        return json.loads(self.connection.getresponse().read())
 
     def dry_run(self, pod):
         """The pod as it would be stored, or the Status that refuses it."""
-        return self.ask("POST", f"/api/v1/namespaces/{pod['metadata']['namespace']}/pods?dryRun=All", pod)[1]
+        return self.ask("POST", f"/api/v1/namespaces/{pod['metadata']['namespace']}/pods?dryRun=All", pod)
 
     def refuses(self, pod):
         return self.dry_run(pod)["kind"] == "Status"
@@ -54,18 +57,15 @@ class Server:
 
         return eventually(attempt, "admission to catch up")
 
-    def await_account(self, ns):
-        eventually(lambda: self.plane.serves(f"/api/v1/namespaces/{ns}/serviceaccounts/default"), f"{ns}'s account")
-
     @contextmanager
     def enforcing(self, objects, ns):
         """Policies take effect in the order of their creation, so a last one in `ns` tells when all have."""
         last = bound_policy("last", ns, ["false"], {"objectSelector": {"matchLabels": {"last": "true"}}})
         probe = sandbox("probe", ns, {"containers": [{"name": "main", "image": "app:1"}]}, last="true")
         try:
-            for each in [*objects, *last]:
-                status, answer = self.ask("POST", COLLECTIONS[each["kind"]], each)
-                assert status == 201, answer["message"]
+            answers = [self.ask("POST", COLLECTIONS[each["kind"]], each) for each in [*objects, *last]]
+            faults = [answer["message"] for answer in answers if answer["kind"] == "Status"]
+            assert not faults, "\n".join(faults)
             eventually(lambda: "'last'" in self.dry_run(probe).get("message", ""), "the policies")
             yield
         finally:

@@ -9,14 +9,11 @@ import re
 from pathlib import Path
 from random import Random
 
-import pytest
 import yaml
 
 from cel_samples import EXPRESSIONS, PODS, logic, searches
 from dry_run import Server, bound_policy, sandbox, stream
 from population import named
-
-NS = "expressions"
 
 
 def surroundings(ns):
@@ -69,24 +66,17 @@ def outcome_of(answer):
     return "error" if "resulted in error" in answer["message"] else "false"
 
 
-@pytest.fixture
-def server(plane, add):
-    add(*surroundings(NS))
+def test_expressions_agree_with_the_server(sandaudit, plane, add):
+    ns = "expressions"
+    server = Server(plane, add, surroundings(ns))
     # kubectl's annotation would be there on the server alone.
-    plane.kubectl("annotate", "namespace", NS, "kubectl.kubernetes.io/last-applied-configuration-")
-    connected = Server(plane)
-    connected.await_account(NS)
-    yield connected
-    connected.connection.close()
-
-
-def test_expressions_agree_with_the_server(sandaudit, server):
+    plane.kubectl("annotate", "namespace", ns, "kubectl.kubernetes.io/last-applied-configuration-")
     asked = questions(sandaudit.root)
     policies = [each for number, (expression, variables, _) in enumerate(asked) for each in bound_policy(
-        f"q{number}", NS, [expression], {"objectSelector": {"matchLabels": {"question": str(number)}}},
+        f"q{number}", ns, [expression], {"objectSelector": {"matchLabels": {"question": str(number)}}},
         variables=variables)]
-    with server.enforcing(policies, NS):
-        theirs = {(number, each): outcome_of(server.dry_run(sandbox("p", NS, PODS[each], question=str(number))))
+    with server.enforcing(policies, ns):
+        theirs = {(number, each): outcome_of(server.dry_run(sandbox("p", ns, PODS[each], question=str(number))))
                   for number, (_, _, pods) in enumerate(asked) for each in pods}
     ours = own_outcomes(sandaudit, asked)
     differences = [f"{asked[number][0]} on pod {each}: {outcome}, not {ours[f'q{number}/p{each}']}"
@@ -96,7 +86,7 @@ def test_expressions_agree_with_the_server(sandaudit, server):
     assert all(list(theirs.values()).count(outcome) >= 30 for outcome in ("true", "false", "error"))
 
 
-def test_policies_are_shown_the_pod_that_the_server_would_show(sandaudit, server, add):
+def test_policies_are_shown_the_pod_that_the_server_would_show(sandaudit, plane, add):
     runtime_class = named(
         "node.k8s.io/v1", "RuntimeClass", "placed", handler="runc", overhead={"podFixed": {"cpu": "0.25"}},
         scheduling={"nodeSelector": {"zone": "a"}, "tolerations": [{"key": "placed", "operator": "Exists"}]})
@@ -106,10 +96,10 @@ def test_policies_are_shown_the_pod_that_the_server_would_show(sandaudit, server
             "type": "Container", "max": {"memory": "2048Mi"}, "default": {"cpu": 4}, "defaultRequest": {"cpu": "0.1"},
             "min": {"ephemeral-storage": "1Mi"}}]})
 
-    add(runtime_class, limit_range(NS))
+    server = Server(plane, add, [*surroundings("shown"), limit_range("shown"), runtime_class])
     objects = [runtime_class]
     for number, spec in enumerate(PODS):
-        shown = server.settled(sandbox("p", NS, {**spec, "runtimeClassName": "placed"}),
+        shown = server.settled(sandbox("p", "shown", {**spec, "runtimeClassName": "placed"}),
                                lambda pod: "ephemeral-storage" in json.dumps(pod["spec"]["containers"][0]) and
                                "cpu" in pod["spec"]["containers"][0]["resources"].get("limits", {}))["spec"]
         shown = json.loads(re.sub(r"kube-api-access-\w+", "kube-api-access-x7k2p", json.dumps(shown)))

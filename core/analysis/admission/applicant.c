@@ -22,11 +22,6 @@ struct cel_value spec_change_containers(struct cel_value spec, container_change 
     return spec;
 }
 
-static bool same(struct cel_value left, struct cel_value right)
-{
-    return cel_equal(left, right, &(size_t){SIZE_MAX}) == MATCH_YES;
-}
-
 /* Null when nothing is left. With a key, items are compared by that member alone. */
 static struct cel_value list_without(struct cel_value list, struct cel_value unwanted, const char *key,
                                      struct arena *arena)
@@ -35,7 +30,7 @@ static struct cel_value list_without(struct cel_value list, struct cel_value unw
     CEL_EACH (item, list) {
         bool listed = false;
         CEL_EACH (other, unwanted)
-            listed |= key ? same(cel_get(*item, key), cel_get(*other, key)) : same(*item, *other);
+            listed |= key ? cel_same(cel_get(*item, key), cel_get(*other, key)) : cel_same(*item, *other);
         if (!listed)
             ARENA_APPEND(arena, kept, *item);
     }
@@ -47,7 +42,7 @@ static struct cel_value add_mount(struct cel_value container, const void *contex
     const struct cel_value *mount = context;
     struct cel_value mounts = cel_get(container, "volumeMounts");
     CEL_EACH (other, mounts)
-        if (same(cel_get(*other, "mountPath"), cel_get(*mount, "mountPath")))
+        if (cel_same(cel_get(*other, "mountPath"), cel_get(*mount, "mountPath")))
             return container;
     return cel_with(container, "volumeMounts", cel_append(mounts, *mount, arena), arena);
 }

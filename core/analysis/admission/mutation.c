@@ -25,7 +25,7 @@ static struct cel_value merge_rivals(struct cel_value into, struct cel_value fro
     for (size_t i = 0; from.type == CEL_MAP && i < from.count; i++) {
         struct cel_entry entry = from.entries[i];
         const struct cel_value *rival = cel_find(into, entry.key);
-        if (rival && !(entry.value.type == CEL_STRING && cel_is_string(*rival, entry.value.text)))
+        if (rival && !cel_same(*rival, entry.value))
             entry.value = cel_unknown_but_set("it reads a default on which LimitRanges disagree");
         into = cel_with(into, entry.key, entry.value, arena);
     }
@@ -123,11 +123,47 @@ static struct cel_value apply_default_tolerations(struct scene *scene, struct ce
     CEL_EACH (added, applicant_constant(scene, defaults)) {
         bool tolerated = false;
         CEL_EACH (own, tolerations)
-            tolerated |= (!cel_find(*own, "key") || cel_is_string(cel_get(*own, "key"), cel_get(*added, "key").text)) &&
+            tolerated |= (!cel_find(*own, "key") || cel_same(cel_get(*own, "key"), cel_get(*added, "key"))) &&
                          (!cel_find(*own, "effect") || cel_is_string(cel_get(*own, "effect"), "NoExecute"));
         tolerations = tolerated ? tolerations : cel_append(tolerations, *added, arena);
     }
     return cel_with(spec, "tolerations", tolerations, arena);
+}
+
+static bool agree_on(const char *key, struct cel_value left, struct cel_value right)
+{
+    return cel_same(cel_get(left, key), cel_get(right, key));
+}
+
+/* Whether `wide` tolerates all that `narrow` does. */
+static bool takes_in(struct cel_value wide, struct cel_value narrow)
+{
+    bool any_value = cel_is_string(cel_get(wide, "operator"), "Exists");
+    struct cel_value seconds = cel_get(wide, "tolerationSeconds");
+    struct cel_value needed = cel_get(narrow, "tolerationSeconds");
+    return cel_same(wide, narrow) ||
+           ((agree_on("key", wide, narrow) || (any_value && !cel_find(wide, "key"))) &&
+            (agree_on("effect", wide, narrow) || !cel_find(wide, "effect")) &&
+            (seconds.type != CEL_INT || (needed.type == CEL_INT && needed.integer <= seconds.integer)) &&
+            (any_value || (cel_is_string(cel_get(narrow, "operator"), "Equal") && agree_on("value", wide, narrow))));
+}
+
+/* The server drops each toleration that another makes needless. */
+static struct cel_value merge_tolerations(struct cel_value all, struct cel_value added, struct arena *arena)
+{
+    CEL_EACH (toleration, added)
+        all = cel_append(all, *toleration, arena);
+    SA_LIST(struct cel_value) kept = {0};
+    CEL_EACH (toleration, all) {
+        bool needless = false;
+        for (size_t i = 0; i < kept.count && !needless; i++)
+            needless = takes_in(kept.items[i], *toleration);
+        for (const struct cel_value *later = toleration + 1; later != all.items + all.count && !needless; later++)
+            needless = takes_in(*later, *toleration) && !cel_same(*later, *toleration);
+        if (!needless)
+            ARENA_APPEND(arena, kept, *toleration);
+    }
+    return cel_list(kept.items, kept.count);
 }
 
 static struct cel_value apply_class(const struct sa_cluster *cluster, struct cel_value spec, struct arena *arena)
@@ -141,12 +177,8 @@ static struct cel_value apply_class(const struct sa_cluster *cluster, struct cel
     struct cel_value selector =
         merge_defaults(cel_get(spec, "nodeSelector"), cel_get(scheduling, "nodeSelector"), arena);
     struct cel_value tolerations = cel_get(spec, "tolerations");
-    CEL_EACH (added, cel_get(scheduling, "tolerations")) {
-        bool there = false;
-        CEL_EACH (own, tolerations)
-            there |= cel_equal(*own, *added, &(size_t){SIZE_MAX}) == MATCH_YES;
-        tolerations = there ? tolerations : cel_append(tolerations, *added, arena);
-    }
+    if (scheduling.type == CEL_MAP)
+        tolerations = merge_tolerations(tolerations, cel_get(scheduling, "tolerations"), arena);
     overhead = defaults_for("overhead", overhead, arena);
     if (!class && !coverage_has(cluster, KIND_RUNTIME_CLASS, NULL))
         overhead = selector = tolerations = cel_unknown("it depends on a RuntimeClass that was not seen");

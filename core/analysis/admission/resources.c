@@ -104,6 +104,8 @@ static const struct field *broken_bound(const struct field *item, const char *re
         return least.field;
     if (most.is_set && (!limit.is_set || limit.value > most.value || request.value > most.value))
         return most.field;
+    if (limit.is_set && limit.value < request.value && limit.field->object == item->object)
+        return limit.field;
     if (ratio.is_set && (limit.value == 0 || limit.value > ratio.value * request.value * (1 + 1e-9)))
         return ratio.field;
     return NULL;

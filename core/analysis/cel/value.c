@@ -162,6 +162,11 @@ enum match cel_equal(struct cel_value left, struct cel_value right, size_t *step
     return equal_scalars(left, right) ? MATCH_YES : MATCH_NO;
 }
 
+bool cel_same(struct cel_value left, struct cel_value right)
+{
+    return cel_equal(left, right, &(size_t){SIZE_MAX}) == MATCH_YES;
+}
+
 const struct cel_value *cel_find(struct cel_value map, const char *key)
 {
     for (size_t i = 0; map.type == CEL_MAP && i < map.count; i++)

@@ -79,6 +79,8 @@ bool cel_is_string(struct cel_value value, const char *text);
 bool cel_has_known_keys(struct cel_value map);
 /* Takes one of `steps` for each part that it compares, and answers MATCH_MAYBE once they are spent. */
 enum match cel_equal(struct cel_value left, struct cel_value right, size_t *steps);
+/* Whether they are surely equal. For values read from objects, whose size bounds the time. */
+bool cel_same(struct cel_value left, struct cel_value right);
 
 /* NULL when it is no map or lacks the key. */
 const struct cel_value *cel_find(struct cel_value map, const char *key);

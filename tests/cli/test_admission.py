@@ -1,0 +1,262 @@
+"""What the admission checks take for a proof, and what they do not."""
+import pytest
+from manifests import NS, audit, container, deployment, findings, job, pod, pod_spec, resource
+
+API = "admissionregistration.k8s.io/v1"
+RULE = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["pods"]}
+CLASS = "object.spec.?runtimeClassName.orValue('')"
+GVISOR = f"{CLASS} == 'gvisor'"
+NO_PROJECTION = "object.spec.?volumes.orValue([]).all(v, !has(v.projected))"
+HAS_LIMITS = "object.spec.containers.all(c, has(c.resources.limits.cpu) && has(c.resources.limits.memory))"
+SANDBOXED = pod_spec(runtimeClassName="gvisor", automountServiceAccountToken=False)
+DUMP = ("--input-as", "dump")
+
+
+def cluster_wide(api_version, kind, name, **body):
+    return resource(api_version, kind, name, None, **body)
+
+
+def namespace(**labels):
+    return cluster_wide("v1", "Namespace", NS, labels=labels)
+
+
+def runtime_class(name, handler, **body):
+    return cluster_wide("node.k8s.io/v1", "RuntimeClass", name, handler=handler, **body)
+
+
+def policy(*expressions, name="guard", binding=None, **spec):
+    spec = {"matchConstraints": {"resourceRules": [RULE]},
+            "validations": [{"expression": each} for each in expressions], **spec}
+    return [cluster_wide(API, "ValidatingAdmissionPolicy", name, spec=spec),
+            cluster_wide(API, "ValidatingAdmissionPolicyBinding", name,
+                         spec={"policyName": name, "validationActions": ["Deny"], **(binding or {})})]
+
+
+def matching(**resources):
+    return policy(GVISOR, binding={"matchResources": resources})
+
+
+def when(*expressions, **spec):
+    return policy(GVISOR, matchConditions=[{"name": f"c{n}", "expression": each}
+                                           for n, each in enumerate(expressions)], **spec)
+
+
+def with_parameter(expression, kind, **reference):
+    return policy(expression, paramKind={"apiVersion": "v1", "kind": kind},
+                  binding={"paramRef": {"parameterNotFoundAction": "Allow", **reference}})
+
+
+def webhook(**fields):
+    return [cluster_wide(API, "ValidatingWebhookConfiguration", "hook",
+                         webhooks=[{"name": "check.example.com", "rules": [RULE], **fields}])]
+
+
+def requirement(key, operator, *values):
+    return {"matchExpressions": [{"key": key, "operator": operator, "values": list(values)}]}
+
+
+def empty_list(api_version, kind):
+    return {"apiVersion": api_version, "kind": f"{kind}List", "items": []}
+
+
+def limit_range(name="bounds", **item):
+    return resource("v1", "LimitRange", name, spec={"limits": [{"type": "Container", **item}]})
+
+
+def quota(**hard):
+    return resource("v1", "ResourceQuota", "cap", spec={"hard": hard})
+
+
+def judge(sandaudit, check, objects, *args, workload=None):
+    """Among a Namespace and a secure class, unless `objects` replaces them."""
+    workload = workload or pod(SANDBOXED, labels={"team": "a"})
+    return findings(sandaudit, [namespace(tier="untrusted"), runtime_class("gvisor", "runsc"), workload, *objects],
+                    *args)[check]
+
+
+LABEL = "object.metadata.?labels"
+ALLOWED_BY_LABEL = f"{CLASS} == params.metadata.labels.class"
+SETTINGS = resource("v1", "ServiceAccount", "settings", labels={"class": "gvisor"})
+RUNTIME = {
+    "refuses everything": (policy("false"), "fail", "no policy is seen to refuse"),
+    "refuses for another reason": (policy("has(object.spec.hostname)"), "fail", "no policy"),
+    "two policies share the work": (policy("has(object.spec.runtimeClassName)") +
+                                    policy(f"{CLASS} != 'runc'", name="other"), "pass", "guard and policy other"),
+    "also asks for a label": (policy(f"{LABEL}.team.hasValue() && {GVISOR}"), "pass", "guard"),
+    "an unrelated label rule": (policy(f"{LABEL}.team.hasValue()"), "fail", "no policy"),
+    "opt-out selector": (matching(objectSelector=requirement("mode", "NotIn", "trusted")), "fail", "label mode"),
+    "opt-in selector": (matching(objectSelector=requirement("team", "Exists")), "fail", "dropping the label team"),
+    "empty selector": (matching(objectSelector={}), "pass", "guard"),
+    "opt-out in a validation": (policy(f"{GVISOR} || {LABEL}.mode.orValue('') == 'debug'"), "fail", "label mode"),
+    "opt-out through a variable": (policy(f"'skip' in variables.labels || {GVISOR}", variables=[
+        {"name": "labels", "expression": "has(object.metadata.labels) ? object.metadata.labels : {}"}]),
+        "fail", "label skip"),
+    "opt-out by prefix": (when("!object.metadata.labels.exists(k, k.startsWith('skip'))"), "fail", "label skip"),
+    "opt-out by annotation": (when("!object.metadata.?annotations.skip.hasValue()"), "fail", "annotation skip"),
+    "opt-out by two labels": (when(f"!({LABEL}.a.hasValue() && {LABEL}.b.hasValue())"), "unknown", "labels"),
+    "opt-out by name": (when("!object.metadata.name.startsWith('debug-')"), "fail", "choosing its name"),
+    "a name is excluded": (matching(excludeResourceRules=[{**RULE, "resourceNames": ["debug"]}]), "fail", "its name"),
+    "only its own name": (matching(resourceRules=[{**RULE, "resourceNames": ["task"]}]), "fail", "its name"),
+    "only a subresource": (matching(resourceRules=[{**RULE, "resources": ["pods/exec"]}]), "fail", "no admission"),
+    "exempts a user": (when("request.userInfo.username != 'ci'"), "unknown", "who creates"),
+    "exempts the authorized": (policy(f"{GVISOR} || authorizer.path('/').check('get').allowed()"), "unknown", "allowed"),
+    "a false condition beats an unknown one": (when("request.userInfo.username != 'ci'", "false"), "fail", "no policy"),
+    "a failing condition is ignored": (when("object.spec.nope == 1", failurePolicy="Ignore"), "fail", "no policy"),
+    "an unknown beside a proof": (policy("url('https://a').getHost() == 'a'", GVISOR), "pass", "guard"),
+    "an unknown within": (policy(f"{GVISOR} && isURL('a')"), "unknown", "isURL"),
+    "a sibling is not CEL": (policy("1 +", GVISOR), "unknown", "may not accept"),
+    "an undeclared variable": (policy(f"{GVISOR} || variables.nope"), "unknown", "not declared"),
+    "not a boolean": (policy(f"{GVISOR} ? dyn(true) : 'no'"), "unknown", "neither true nor false"),
+    "misspelt selector": (matching(namespaceSelectors={"matchLabels": {"a": "b"}}), "unknown", "namespaceSelectors"),
+    "misspelt conditions": (policy(GVISOR, matchCondition=[]), "unknown", "matchCondition"),
+    "misspelt failure policy": (policy(GVISOR, failurePolicy="ignore"), "unknown", "Fail or Ignore"),
+    "deny beside warn": (policy(GVISOR, binding={"validationActions": ["Deny", "Warn"]}), "unknown", "Warn"),
+    "only audits": (policy(GVISOR, binding={"validationActions": ["Audit"]}), "fail", "action Deny"),
+    "the policy is missing": (policy(GVISOR)[1:], "unknown", "missing"),
+    "by the namespace's label": (policy(f"namespaceObject.metadata.labels.tier != 'untrusted' || {GVISOR}"),
+                                 "pass", "guard"),
+    "a secure name for runc": (policy(GVISOR) + [runtime_class("gvisor", "runc")], "fail", "no policy"),
+    "a class that nobody knows": (policy(f"{CLASS} in ['gvisor', 'odd']") + [runtime_class("odd", "odd")],
+                                  "unknown", "class odd"),
+    "wants another secure class": (policy(f"{CLASS} == 'kata-qemu'"), "pass", "guard"),
+    "by the class's overhead": (policy("has(object.spec.overhead)") + [
+        runtime_class("gvisor", "runsc", overhead={"podFixed": {"cpu": "1"}})], "pass", "guard"),
+    "parameter by name": (with_parameter(ALLOWED_BY_LABEL, "ServiceAccount", name="settings") + [SETTINGS],
+                          "pass", "guard"),
+    "parameter by selector": (with_parameter(ALLOWED_BY_LABEL, "ServiceAccount", selector={}) + [SETTINGS],
+                              "pass", "guard"),
+    "parameter elsewhere": (with_parameter(GVISOR, "ServiceAccount", name="settings", namespace="other") + [SETTINGS],
+                            "unknown", "was not seen"),
+    "parameter without its body": (with_parameter(f"{CLASS} == params.data.class", "Secret", name="settings") + [
+        resource("v1", "Secret", "settings", data={"class": "gvisor"})], "unknown", "does not keep"),
+    "parameter of a kept ConfigMap": (with_parameter(f"{CLASS} in params.data.classes.split(',')", "ConfigMap",
+                                                     name="cilium-config") + [
+        resource("v1", "ConfigMap", "cilium-config", data={"classes": "kata,gvisor"})], "pass", "guard"),
+    "parameter left null": (policy(f"params == null || {GVISOR}", paramKind={"apiVersion": "v1", "kind": "ConfigMap"}),
+                            "fail", "no policy"),
+    "webhook": (webhook(), "unknown", "check.example.com"),
+    "webhook for other labels": (webhook(objectSelector={"matchLabels": {"team": "b"}}), "fail", "no policy"),
+    "webhook for other namespaces": (webhook(namespaceSelector={"matchLabels": {"tier": "b"}}), "fail", "no admission"),
+    "webhook with a false condition": (webhook(matchConditions=[{"expression": f"request.namespace != '{NS}'"}]),
+                                       "fail", "no policy"),
+}
+
+
+@pytest.mark.parametrize("case", RUNTIME)
+def test_runtime(sandaudit, case):
+    objects, status, words = RUNTIME[case]
+    finding = judge(sandaudit, "admission-runtime", objects)
+    assert (finding["status"], words in finding["message"]) == (status, True), finding["message"]
+
+
+def test_a_proof_cites_its_validation_and_binding(sandaudit):
+    evidence = judge(sandaudit, "admission-runtime", policy("true", GVISOR))["evidence"]
+    assert [each["path"] for each in evidence] == ["spec.validations[1].expression", "spec"]
+    assert "Binding" in evidence[1]["object"]
+
+
+@pytest.mark.parametrize("workload", [pod(), deployment(), job(pod_spec(runtimeClassName="runc"))])
+def test_a_policy_that_would_refuse_the_workload_itself_is_a_proof(sandaudit, workload):
+    assert judge(sandaudit, "admission-runtime", policy(GVISOR), workload=workload)["status"] == "pass"
+
+
+def test_a_label_that_a_controller_adds_can_be_dropped_too(sandaudit):
+    objects = matching(objectSelector=requirement("job-name", "In", "task"))
+    assert judge(sandaudit, "admission-runtime", objects, workload=job(SANDBOXED))["status"] == "fail"
+
+
+@pytest.mark.parametrize("selector, status", [({"tier": "untrusted"}, "unknown"),
+                                              ({"kubernetes.io/metadata.name": NS}, "pass"),
+                                              ({"kubernetes.io/metadata.name": "other"}, "fail")])
+def test_an_unseen_namespace_has_only_its_name(sandaudit, selector, status):
+    objects = [pod(SANDBOXED), *matching(namespaceSelector={"matchLabels": selector})]
+    assert findings(sandaudit, objects)["admission-runtime"]["status"] == status
+
+
+def test_pods_with_one_spec_are_told_apart_by_their_metadata(sandaudit):
+    objects = policy(f"{LABEL}.team.hasValue() && object.metadata.?annotations.owner.hasValue() && {GVISOR}")
+    owned = {"annotations": {"owner": "a"}}
+    objects += [pod(SANDBOXED, "both", labels={"team": "a"}, metadata=owned), pod(SANDBOXED, "owned", metadata=owned),
+                pod(SANDBOXED, "labelled", labels={"team": "a"})]
+    verdicts = sandaudit.verdicts(audit(sandaudit, objects))
+    assert {name: found["admission-runtime"] for name, found in verdicts.items()} == {
+        f"{NS}/both": "pass", f"{NS}/owned": "fail", f"{NS}/labelled": "fail"}
+
+
+QUIET_ACCOUNT = resource("v1", "ServiceAccount", "default", automountServiceAccountToken=False)
+SHORT_TOKENS = ("object.spec.?volumes.orValue([]).all(v, v.?projected.sources.orValue([]).all("
+                "s, s.?serviceAccountToken.expirationSeconds.orValue(0) <= 900))")
+DEFAULTS = {"cpu": "1", "memory": "1Gi"}
+OTHERS = {
+    "sees the automounted volume": ("admission-token", policy(NO_PROJECTION), "pass"),
+    "the account mounts none": ("admission-token", policy(NO_PROJECTION) + [QUIET_ACCOUNT], "fail"),
+    "only bounds the lifetime": ("admission-token", policy(SHORT_TOKENS), "fail"),
+    "adds missing limits to put it right": ("admission-limits", policy(HAS_LIMITS), "pass"),
+    "asks only for requests": ("admission-limits", policy(HAS_LIMITS.replace("limits", "requests")), "fail"),
+    "one each by range and quota": ("admission-limits", [limit_range(max={"cpu": 1}), quota(**{"limits.memory": 1})],
+                                    "pass"),
+    "only CPU": ("admission-limits", [limit_range(default={"cpu": 1})], "fail"),
+    "a default of zero may win": ("admission-limits", [limit_range(default=DEFAULTS),
+                                                       limit_range("other", default={"cpu": 0})], "fail"),
+    "a range for claims": ("admission-limits", [limit_range(type="PersistentVolumeClaim", max=DEFAULTS)], "fail"),
+    "only refuses mounts": ("admission-volumes", policy("object.spec.containers.all(c, !has(c.volumeMounts))"), "fail"),
+    "pinned": ("admission-pod-security", [namespace(**{
+        "pod-security.kubernetes.io/enforce": "restricted", "pod-security.kubernetes.io/enforce-version": "v1.25"})],
+        "pass"),
+    "pinned before capabilities": ("admission-pod-security", [namespace(**{
+        "pod-security.kubernetes.io/enforce": "restricted", "pod-security.kubernetes.io/enforce-version": "v1.21"})],
+        "fail"),
+    "a level that is no string": ("admission-pod-security", [namespace(**{"pod-security.kubernetes.io/enforce": True})],
+                                  "unknown"),
+}
+
+
+@pytest.mark.parametrize("case", OTHERS)
+def test_other_checks(sandaudit, case):
+    check, objects, status = OTHERS[case]
+    finding = judge(sandaudit, check, objects, "--profile", "strict")
+    assert finding["status"] == status, finding["message"]
+
+
+EMPTY = {kind: empty_list(version, kind) for version, kinds in {
+    API: ["ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding", "ValidatingWebhookConfiguration"],
+    "v1": ["LimitRange", "ResourceQuota"]}.items() for kind in kinds}
+
+
+@pytest.mark.parametrize("left_out, runtime, limits", [
+    ((), "fail", "fail"), (("ValidatingAdmissionPolicy",), "fail", "fail"),
+    (("ValidatingAdmissionPolicyBinding",), "fail", "fail"),
+    (("ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"), "unknown", "unknown"),
+    (("ValidatingWebhookConfiguration",), "unknown", "unknown"), (("LimitRange",), "fail", "unknown"),
+    (("ResourceQuota",), "fail", "unknown")])
+def test_a_kind_that_was_not_read_may_hold_the_proof(sandaudit, left_out, runtime, limits):
+    objects = [each for kind, each in EMPTY.items() if kind not in left_out]
+    assert [judge(sandaudit, check, objects, *DUMP)["status"]
+            for check in ("admission-runtime", "admission-limits")] == [runtime, limits]
+
+
+def test_a_proof_needs_the_objects_that_it_rests_on(sandaudit):
+    whole = [namespace(tier="untrusted"), runtime_class("gvisor", "runsc"),
+             resource("v1", "ServiceAccount", "default"),
+             *policy(GVISOR, NO_PROJECTION, binding={"matchResources": {"namespaceSelector": requirement(
+                 "tier", "Exists")}})]
+
+    def statuses(objects):
+        found = findings(sandaudit, [pod(SANDBOXED), *objects, EMPTY["ValidatingWebhookConfiguration"]], *DUMP)
+        return found["admission-runtime"]["status"], found["admission-token"]["status"]
+
+    assert statuses(whole) == ("pass", "pass")
+    assert [statuses(whole[:n] + whole[n + 1:]) for n in range(len(whole))] == [
+        ("unknown", "unknown"), ("unknown", "pass"), ("pass", "unknown"), ("unknown", "unknown"),
+        ("unknown", "unknown")]
+
+
+@pytest.mark.parametrize("spec", [
+    pod_spec(container(resources="lots", volumeMounts={}, image=7), volumes="none", tolerations={"a": 1}),
+    pod_spec(container(resources={"limits": [1], "requests": 2}, ports=[3]), hostNetwork=True, nodeSelector=[4],
+             volumes=[5, None], tolerations=[6], runtimeClassName=7, resources={"limits": "x"})])
+def test_a_malformed_pod_earns_no_proof_from_a_policy_that_has_none(sandaudit, spec):
+    objects = [*policy("true"), limit_range(defaultRequest=DEFAULTS),
+               runtime_class("gvisor", "runsc", scheduling={"tolerations": [1], "nodeSelector": 2})]
+    found = findings(sandaudit, [pod(spec), *objects], "--profile", "strict")
+    assert "pass" not in [found[f"admission-{each}"]["status"] for each in ("runtime", "token", "limits", "volumes")]

@@ -1,0 +1,108 @@
+"""The admission checks on running pods, against what the real server does with each variant of those pods."""
+import copy
+
+from control_plane import eventually
+from dry_run import POD_RULES, Server, bound_policy, sandbox
+from population import named
+
+SPEC = {"runtimeClassName": "gvisor", "automountServiceAccountToken": False,
+        "securityContext": {"runAsNonRoot": True, "seccompProfile": {"type": "RuntimeDefault"}},
+        "containers": [{"name": "main", "image": "app:1",
+                        "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
+                        "resources": {"limits": {"cpu": "1", "memory": "1Gi"},
+                                      "requests": {"cpu": "1", "memory": "1Gi"}}}]}
+GVISOR = "object.spec.?runtimeClassName.orValue('') == 'gvisor'"
+NO_TOKEN = "object.spec.?volumes.orValue([]).all(v, !has(v.projected))"
+LIMITS = "object.spec.containers.all(c, ['cpu', 'memory'].all(r, r in c.resources.limits))"
+CAPS = {"limits.cpu": "9", "limits.memory": "9Gi"}
+LABELS = [{}, {"exempt": "true"}]
+
+
+def rules(**changes):
+    return {"resourceRules": [{**POD_RULES[0], **changes}]}
+
+
+def condition(expression):
+    return [{"name": "applies", "expression": expression}]
+
+
+POLICIES = {
+    "thorough": ([GVISOR, LIMITS, "object.spec.?volumes.orValue([]).all(v, has(v.emptyDir))"], {}),
+    "bans-runc": (["object.spec.?runtimeClassName.orValue('runc') != 'runc'",
+                   "object.spec.containers.all(c, 'cpu' in c.resources.limits)",
+                   "object.spec.?automountServiceAccountToken == optional.of(false)"], {}),
+    "errors-fail": (["object.spec.runtimeClassName == 'gvisor'"], {}),
+    "errors-ignored": (["object.spec.runtimeClassName == 'gvisor'", NO_TOKEN], {"failurePolicy": "Ignore"}),
+    "warns": ([GVISOR], {"actions": ["Warn"]}),
+    "opt-out": ([GVISOR], {"match": {"objectSelector": {
+        "matchExpressions": [{"key": "exempt", "operator": "DoesNotExist"}]}}}),
+    "opt-out-inside": ([f"{GVISOR} || object.metadata.?labels.exempt.orValue('') == 'true'", NO_TOKEN], {}),
+    "any-subresource": ([GVISOR], {"matchConstraints": rules(resources=["pods/*"])}),
+    "updates": ([GVISOR], {"match": rules(operations=["UPDATE"])}),
+    "cluster-scope": ([GVISOR], {"matchConstraints": rules(scope="Cluster")}),
+    "by-condition": (["false"], {"matchConditions": condition(f"!({GVISOR})")}),
+    "condition-errs": (["false"], {"matchConditions": condition("object.spec.runtimeClassName != 'gvisor'")}),
+    "condition-on-namespace": ([GVISOR], {"matchConditions": condition("namespaceObject != null")}),
+}
+RESOURCES = {
+    "range-max": ("LimitRange", {"limits": [{"type": "Container", "max": {"cpu": "2", "memory": "2Gi"}}]}),
+    "range-pod": ("LimitRange", {"limits": [{"type": "Pod", "max": {"cpu": "2", "memory": "2Gi"}}]}),
+    "range-ratio": ("LimitRange", {"limits": [{"type": "Container",
+                                               "maxLimitRequestRatio": {"cpu": "2", "memory": "2"}}]}),
+    "range-min": ("LimitRange", {"limits": [{"type": "Container", "min": {"cpu": "1m", "memory": "1Mi"}}]}),
+    "quota": ("ResourceQuota", {"hard": CAPS}),
+    "quota-elsewhere": ("ResourceQuota", {"hard": CAPS, "scopes": ["Terminating"]}),
+    "quota-pod-level": ("ResourceQuota", {"hard": CAPS}),
+}
+LEVELS = {"level-restricted": "restricted", "level-baseline": "baseline"}
+
+
+def spec_in(ns):
+    return {**SPEC, "resources": {"requests": {"cpu": "1", "memory": "1Gi"}}} if ns == "quota-pod-level" else SPEC
+
+
+def without_limit(spec, resource):
+    spec = copy.deepcopy(spec)
+    del spec["containers"][0]["resources"]["limits"][resource]
+    return spec
+
+
+def server_verdicts(server, ns):
+    spec = spec_in(ns)
+
+    def refuses(*changes):
+        return all(server.refuses(sandbox("variant", ns, {**spec, **change}, **labels))
+                   for change in changes for labels in LABELS)
+
+    def limits(resource):
+        answer = server.dry_run(sandbox("variant", ns, without_limit(spec, resource)))
+        return answer["kind"] == "Status" or resource in answer["spec"]["containers"][0]["resources"]["limits"]
+
+    token = {"name": "v", "projected": {"sources": [{"serviceAccountToken": {"path": "token"}}]}}
+    held = {
+        "admission-pod-security": refuses({"securityContext": {}}),
+        # The shared cluster's class `kata` has the handler runc.
+        "admission-runtime": refuses({"runtimeClassName": None}, {"runtimeClassName": "kata"}),
+        "admission-token": refuses({"automountServiceAccountToken": True}, {"automountServiceAccountToken": None},
+                                   {"volumes": [token]}),
+        "admission-limits": limits("cpu") and limits("memory"),
+        "admission-volumes": refuses({"volumes": [{"name": "v", "secret": {"secretName": "key"}}]}),
+    }
+    return {check: "pass" if holds else "fail" for check, holds in held.items()}
+
+
+def test_verdicts_agree_with_dry_runs(plane, add, config, scan):
+    names = [*POLICIES, *RESOURCES, *LEVELS]
+    namespaces = [named("v1", "Namespace", ns, labels=ns in LEVELS and {"pod-security.kubernetes.io/enforce": LEVELS[ns]})
+                  for ns in names]
+    server = Server(plane, add, namespaces + [named("v1", kind, "bounds", ns, spec=spec)
+                                              for ns, (kind, spec) in RESOURCES.items()])
+    eventually(lambda: all(each["status"].get("used") for each in plane.items("/api/v1/resourcequotas")), "the quotas")
+    policies = [each for ns, (expressions, options) in POLICIES.items()
+                for each in bound_policy(ns, ns, expressions, **options)]
+    with server.enforcing(policies, "warns"):
+        add(*(sandbox("task", ns, spec_in(ns)) for ns in names))
+        theirs = {ns: server_verdicts(server, ns) for ns in names}
+        verdicts = scan(config("strict-auditor"), "--profile", "strict")["verdicts"]
+    assert {ns: {check: verdicts[f"{ns}/task"][check] for check in theirs[ns]} for ns in names} == theirs
+    assert len({pair for each in theirs.values() for pair in each.items()}) == 10, "each check passes and fails"
