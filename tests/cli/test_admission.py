@@ -67,11 +67,11 @@ def quota(**hard):
     return resource("v1", "ResourceQuota", "cap", spec={"hard": hard})
 
 
-def judge(sandaudit, check, objects, *args, workload=None):
+def judge(sandaudit, check, objects, *args, workload=None, **options):
     """Among a Namespace and a secure class, unless `objects` replaces them."""
     workload = workload or pod(SANDBOXED, labels={"team": "a"})
     return findings(sandaudit, [namespace(tier="untrusted"), runtime_class("gvisor", "runsc"), workload, *objects],
-                    *args)[check]
+                    *args, **options)[check]
 
 
 LABEL = "object.metadata.?labels"
@@ -107,9 +107,6 @@ RUNTIME = {
     "a sibling is not CEL": (policy("1 +", GVISOR), "unknown", "may not accept"),
     "an undeclared variable": (policy(f"{GVISOR} || variables.nope"), "unknown", "not declared"),
     "not a boolean": (policy(f"{GVISOR} ? dyn(true) : 'no'"), "unknown", "neither true nor false"),
-    "misspelt selector": (matching(namespaceSelectors={"matchLabels": {"a": "b"}}), "unknown", "namespaceSelectors"),
-    "misspelt conditions": (policy(GVISOR, matchCondition=[]), "unknown", "matchCondition"),
-    "misspelt failure policy": (policy(GVISOR, failurePolicy="ignore"), "unknown", "Fail or Ignore"),
     "deny beside warn": (policy(GVISOR, binding={"validationActions": ["Deny", "Warn"]}), "unknown", "Warn"),
     "only audits": (policy(GVISOR, binding={"validationActions": ["Audit"]}), "fail", "action Deny"),
     "the policy is missing": (policy(GVISOR)[1:], "unknown", "missing"),
@@ -147,6 +144,16 @@ def test_runtime(sandaudit, case):
     objects, status, words = RUNTIME[case]
     finding = judge(sandaudit, "admission-runtime", objects)
     assert (finding["status"], words in finding["message"]) == (status, True), finding["message"]
+
+
+@pytest.mark.parametrize("check, objects, words", [
+    ("admission-runtime", matching(namespaceSelectors={"matchLabels": {"a": "b"}}), "namespaceSelectors"),
+    ("admission-runtime", policy(GVISOR, matchCondition=[]), "matchCondition"),
+    ("admission-runtime", policy(GVISOR, failurePolicy="ignore"), "Fail or Ignore"),
+    ("admission-pod-security", [namespace(**{"pod-security.kubernetes.io/enforce": True})], "must be a string")])
+def test_a_field_that_cannot_be_read_proves_nothing(sandaudit, check, objects, words):
+    finding = judge(sandaudit, check, objects, status=2)
+    assert (finding["status"], words in finding["message"]) == ("unknown", True), finding["message"]
 
 
 def test_a_proof_cites_its_validation_and_binding(sandaudit):
@@ -206,8 +213,6 @@ OTHERS = {
     "pinned before capabilities": ("admission-pod-security", [namespace(**{
         "pod-security.kubernetes.io/enforce": "restricted", "pod-security.kubernetes.io/enforce-version": "v1.21"})],
         "fail"),
-    "a level that is no string": ("admission-pod-security", [namespace(**{"pod-security.kubernetes.io/enforce": True})],
-                                  "unknown"),
 }
 
 
@@ -258,5 +263,5 @@ def test_a_proof_needs_the_objects_that_it_rests_on(sandaudit):
 def test_a_malformed_pod_earns_no_proof_from_a_policy_that_has_none(sandaudit, spec):
     objects = [*policy("true"), limit_range(defaultRequest=DEFAULTS),
                runtime_class("gvisor", "runsc", scheduling={"tolerations": [1], "nodeSelector": 2})]
-    found = findings(sandaudit, [pod(spec), *objects], "--profile", "strict")
+    found = findings(sandaudit, [pod(spec), *objects], "--profile", "strict", status=2)
     assert "pass" not in [found[f"admission-{each}"]["status"] for each in ("runtime", "token", "limits", "volumes")]

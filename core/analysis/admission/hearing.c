@@ -99,7 +99,7 @@ struct admission_answer hearing_refuses(const struct hearing *hearing, size_t gr
     const struct expression *validation = &policy->validations.list.items[ground];
     struct cel_value value = evaluate_test(hearing, validation);
     if (value.type == CEL_UNKNOWN)
-        return (struct admission_answer){MATCH_MAYBE, value.text, validation->field};
+        return (struct admission_answer){MATCH_MAYBE, policy->fault ? policy->fault : value.text, validation->field};
     bool refused = value.type == CEL_ERROR ? policy->fails_closed : !value.truth;
     return refused ? lesser(hearing->applies, (struct admission_answer){MATCH_YES, "", validation->field}) : no;
 }

@@ -24,8 +24,6 @@ static bool denies(const struct field *actions)
     FIELD_EACH (action, actions)
         if (!sa_text_among(field_text(action), (const char *const[]){"Deny", "Warn", "Audit", NULL}))
             field_misread(action, "Deny, Warn or Audit");
-    if (field_lists(actions, "Deny") && field_lists(actions, "Warn"))
-        field_misread(actions, "without Warn beside Deny");
     return field_lists(actions, "Deny");
 }
 
@@ -46,6 +44,8 @@ static void read_binding(struct scene *scene, struct rulebook *book, const struc
         narrow_by_resources(&barrier.scope, field_get(policy, "matchConstraints"), true);
     if (!settle_scope(scene, &barrier, misreads))
         return;
+    if (!barrier.doubt && field_lists(field_get(spec, "validationActions"), "Warn"))
+        barrier.doubt = "the server accepts no binding with Warn beside Deny";
     if (policy) {
         barrier.policy = admission_policy_of(scene, policy);
         barrier.doubt = barrier.doubt ? barrier.doubt : barrier.policy->fault;
