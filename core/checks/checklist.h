@@ -23,10 +23,14 @@
     X(user_namespace)                                                                                                  \
     X(image_digest)                                                                                                    \
     X(service_account_token)                                                                                           \
+    X(cluster_takeover)                                                                                                \
+    X(rbac)                                                                                                            \
+    X(spawner_rbac)                                                                                                    \
     X(secret_mounts)                                                                                                   \
     X(literal_credentials)                                                                                             \
     X(cloud_identity)                                                                                                  \
     X(service_links)                                                                                                   \
+    X(namespace_dedicated)                                                                                             \
     X(namespace_secrets)                                                                                               \
     X(egress_default_deny)                                                                                             \
     X(ingress_default_deny)                                                                                            \
@@ -71,7 +75,7 @@ struct check {
 CHECKLIST(CHECK_DECLARATION)
 
 #define CHECK_INDEX(name) CHECK_INDEX_##name,
-enum {
+enum check_index {
     CHECKLIST(CHECK_INDEX) CHECK_COUNT
 };
 
