@@ -105,7 +105,8 @@ static void add_logic(struct sa_buffer *text, uint64_t *seed, size_t depth)
                                         "[1].filter(n, @).all(n, @)",
                                         "optional.of(@).orValue(@)",
                                         "{'a': @, 'b': @}.a"};
-    const char *form = depth ? forms[random_below(seed, SA_COUNT(forms))] : leaves[random_below(seed, SA_COUNT(leaves))];
+    const char *form =
+        depth ? forms[random_below(seed, SA_COUNT(forms))] : leaves[random_below(seed, SA_COUNT(leaves))];
     for (; *form; form++) {
         if (*form == '@' && depth)
             add_logic(text, seed, random_below(seed, depth));
@@ -149,7 +150,7 @@ TEST(damaged_text_stays_within_bounds)
 
 TEST(quantities_are_spelled_as_the_server_spells_them)
 {
-    static const char *const pairs[][2] = {{"0.5", "500m"},  {"1000m", "1"},      {"2000", "2k"},  {"1024Mi", "1Gi"},
+    static const char *const pairs[][2] = {{"0.5", "500m"},  {"1000m", "1"},      {"2000", "2k"},   {"1024Mi", "1Gi"},
                                            {"0.5Ki", "512"}, {"1.5Gi", "1536Mi"}, {"1024", "1024"}, {"0Gi", "0"}};
     struct arena arena = {0};
     for (size_t i = 0; i < SA_COUNT(pairs); i++)

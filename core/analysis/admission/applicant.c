@@ -27,10 +27,11 @@ static struct cel_value list_without(struct cel_value list, struct cel_value unw
                                      struct arena *arena)
 {
     SA_LIST(struct cel_value) kept = {0};
-    CEL_EACH (item, list) {
+    CEL_EACH(item, list)
+    {
         bool listed = false;
-        CEL_EACH (other, unwanted)
-            listed |= key ? cel_same(cel_get(*item, key), cel_get(*other, key)) : cel_same(*item, *other);
+        CEL_EACH(other, unwanted)
+        listed |= key ? cel_same(cel_get(*item, key), cel_get(*other, key)) : cel_same(*item, *other);
         if (!listed)
             ARENA_APPEND(arena, kept, *item);
     }
@@ -41,9 +42,9 @@ static struct cel_value add_mount(struct cel_value container, const void *contex
 {
     const struct cel_value *mount = context;
     struct cel_value mounts = cel_get(container, "volumeMounts");
-    CEL_EACH (other, mounts)
-        if (cel_same(cel_get(*other, "mountPath"), cel_get(*mount, "mountPath")))
-            return container;
+    CEL_EACH(other, mounts)
+    if (cel_same(cel_get(*other, "mountPath"), cel_get(*mount, "mountPath")))
+        return container;
     return cel_with(container, "volumeMounts", cel_append(mounts, *mount, arena), arena);
 }
 
@@ -71,9 +72,9 @@ struct cel_value spec_remove_volumes(struct cel_value spec, bool (*unwanted)(str
 {
     struct cel_value volumes = cel_get(spec, "volumes");
     SA_LIST(struct cel_value) found = {0};
-    CEL_EACH (volume, volumes)
-        if (unwanted(*volume))
-            ARENA_APPEND(arena, found, *volume);
+    CEL_EACH(volume, volumes)
+    if (unwanted(*volume))
+        ARENA_APPEND(arena, found, *volume);
     if (!found.count)
         return spec;
     struct cel_value removed = cel_list(found.items, found.count);

@@ -101,8 +101,9 @@ static bool is_free_map(const char *key)
 static bool is_dropped(const char *within, const char *key, struct cel_value value)
 {
     static const char *const flags[] = {"hostNetwork", "hostPID", "hostIPC", "stdin", "stdinOnce", "tty", NULL};
-    static const char *const numbers[] = {"hostPort",         "initialDelaySeconds", "timeoutSeconds", "periodSeconds",
-                                          "successThreshold", "failureThreshold",    NULL};
+    static const char *const numbers[] = {
+        "hostPort", "initialDelaySeconds", "timeoutSeconds", "periodSeconds", "successThreshold", "failureThreshold",
+        NULL};
     switch (value.type) {
     case CEL_BOOL:
         return !value.truth && (strcmp(key, "readOnly") == 0 ? strcmp(within, "csi") != 0 : sa_text_among(key, flags));

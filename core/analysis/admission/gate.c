@@ -40,9 +40,9 @@ static struct cel_value namespace_value(const struct survey *survey)
     const struct field *root = survey->gate->namespace;
     struct cel_value name = cel_string(survey->ns);
     struct cel_value other = cel_unknown("it reads a field of the Namespace that sandaudit does not keep");
-    struct cel_value labels = survey->unseen ? cel_unknown(survey->unseen)
-                                             : cel_with(cel_from_json(object_labels(root->object), arena), NAME_LABEL,
-                                                        name, arena);
+    struct cel_value labels =
+        survey->unseen ? cel_unknown(survey->unseen)
+                       : cel_with(cel_from_json(object_labels(root->object), arena), NAME_LABEL, name, arena);
     struct cel_value annotations = survey->unseen ? labels : cel_from_json(field_annotations(root)->value, arena);
     struct cel_value metadata = cel_with(cel_map(NULL, 0), "name", name, arena);
     metadata = cel_with(cel_with(metadata, "labels", labels, arena), "annotations", annotations, arena);

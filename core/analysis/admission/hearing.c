@@ -25,8 +25,8 @@ static struct admission_answer selects(const struct barrier *barrier, struct cel
     struct admission_answer selected = {selector_match(selector, &labels), "it depends on the pod's labels",
                                         barrier->source};
     if (barrier->scope.names)
-        selected = lesser(selected, (struct admission_answer){MATCH_MAYBE, "it depends on the pod's name",
-                                                              barrier->scope.names});
+        selected = lesser(selected,
+                          (struct admission_answer){MATCH_MAYBE, "it depends on the pod's name", barrier->scope.names});
     if (barrier->doubt)
         selected = lesser(selected, (struct admission_answer){MATCH_MAYBE, barrier->doubt, barrier->source});
     return selected;

@@ -21,8 +21,8 @@ static struct expression compile(struct admission_policy *policy, const struct f
     const struct cel_program *program = cel_compile(field_text(field), names->list.items, names->list.count, arena);
     /* One bad expression keeps the whole policy out of a cluster. One that has a uid got in. */
     if (program->fault && !policy->fault && !field->object->uid)
-        policy->fault = arena_format(arena, "the server may not accept %s, since %s", field_path(field, arena),
-                                     program->fault);
+        policy->fault =
+            arena_format(arena, "the server may not accept %s, since %s", field_path(field, arena), program->fault);
     for (size_t i = 0; i < program->literals.list.count; i++)
         cel_words_add(&policy->literals, program->literals.list.items[i], arena);
     return (struct expression){field, program};
@@ -53,7 +53,8 @@ static void compile_all(struct admission_policy *policy, struct arena *arena)
 
 const struct admission_policy *admission_policy_of(struct scene *scene, const struct field *spec)
 {
-    const char *key = arena_format(&scene->arena, "admission-policy %p %zu", (const void *)spec->object, spec->position);
+    const char *key =
+        arena_format(&scene->arena, "admission-policy %p %zu", (const void *)spec->object, spec->position);
     struct admission_policy *policy = scene_recall(scene, key);
     if (policy)
         return policy;

@@ -54,8 +54,8 @@ static struct admission_answer range_forces_limit(const struct pod *pod, const c
     if (!evidence)
         return (struct admission_answer){MATCH_NO, "", NULL};
     return (struct admission_answer){
-        MATCH_YES,
-        arena_format(pod->arena, "LimitRange %s sees to a %s limit", evidence->object->id.name, resource), evidence};
+        MATCH_YES, arena_format(pod->arena, "LimitRange %s sees to a %s limit", evidence->object->id.name, resource),
+        evidence};
 }
 
 /* Since 1.34 a quota asks nothing of the containers of a pod that has resources as a whole. */

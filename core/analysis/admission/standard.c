@@ -94,9 +94,9 @@ static bool has_key(const struct field *field, const char *key)
 /* Of what `restricted` refuses, whether `baseline` does too. */
 static bool breaks_baseline(const struct field *field)
 {
-    static const char *const capabilities[] = {
-        "AUDIT_WRITE",      "CHOWN",   "DAC_OVERRIDE", "FOWNER",  "FSETID", "KILL",       "MKNOD",
-        "NET_BIND_SERVICE", "SETFCAP", "SETGID",       "SETPCAP", "SETUID", "SYS_CHROOT", NULL};
+    static const char *const capabilities[] = {"AUDIT_WRITE", "CHOWN",  "DAC_OVERRIDE",     "FOWNER",  "FSETID",
+                                               "KILL",        "MKNOD",  "NET_BIND_SERVICE", "SETFCAP", "SETGID",
+                                               "SETPCAP",     "SETUID", "SYS_CHROOT",       NULL};
     if (has_key(field->parent, "add"))
         return !sa_text_among(field_text(field), capabilities);
     if (has_key(field->parent->parent, "volumes"))
@@ -122,12 +122,11 @@ struct admission_answer standard_refuses(const struct pod *pod)
         if (enforced.holds == MATCH_MAYBE)
             return enforced;
         /* The rules of older versions are not told apart. */
-        return (struct admission_answer){
-            minor < POD_SECURITY_OLDEST ? MATCH_MAYBE : MATCH_YES,
-            arena_format(pod->arena, "Pod Security %s %s refuse it: %s",
-                         level == LEVEL_BASELINE ? "baseline" : "restricted",
-                         minor < POD_SECURITY_OLDEST ? "may" : "would", violation->rule),
-            violation->field};
+        return (struct admission_answer){minor < POD_SECURITY_OLDEST ? MATCH_MAYBE : MATCH_YES,
+                                         arena_format(pod->arena, "Pod Security %s %s refuse it: %s",
+                                                      level == LEVEL_BASELINE ? "baseline" : "restricted",
+                                                      minor < POD_SECURITY_OLDEST ? "may" : "would", violation->rule),
+                                         violation->field};
     }
     return (struct admission_answer){MATCH_NO, "", NULL};
 }

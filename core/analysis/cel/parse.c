@@ -177,7 +177,7 @@ static struct cel_node *parse_function(struct parser *parser, const char *name)
 /* NULL when nothing has that name. */
 static struct cel_node *resolve_name(struct parser *parser, const char *name)
 {
-    static const char *const types[] = {"bool", "bytes", "double", "int",  "list", "map",
+    static const char *const types[] = {"bool",      "bytes",  "double", "int",  "list", "map",
                                         "null_type", "string", "type",   "uint", NULL};
     size_t local_count = parser->locals.count;
     for (size_t i = 0; i < local_count + parser->name_count; i++) {

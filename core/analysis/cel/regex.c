@@ -293,8 +293,7 @@ static bool follow(struct search *search, struct thread *thread, struct cel_run 
     return true;
 }
 
-bool regex_find(const struct regex *regex, const char *text, size_t from, struct regex_span *found,
-                struct cel_run *run)
+bool regex_find(const struct regex *regex, const char *text, size_t from, struct regex_span *found, struct cel_run *run)
 {
     size_t length = strlen(text);
     size_t bytes = (length + 1) * regex->code.count / 8 + 1;

@@ -120,7 +120,8 @@ const struct check check_admission_volumes = {
     .about.strict_only = true,
     .about.failure = "would be admitted with a Secret",
     .about.passes_when = "Admission would refuse it with a Secret volume.",
-    .about.why = "Whoever can create a pod can mount any Secret of its namespace, and Pod Security restricted allows it.",
+    .about.why =
+        "Whoever can create a pod can mount any Secret of its namespace, and Pod Security restricted allows it.",
     .about.remedy = "Bind a ValidatingAdmissionPolicy to the namespace, with the action Deny, that allows only the "
                     "volume types in use: object.spec.?volumes.orValue([]).all(v, has(v.emptyDir)).",
     .judge = judge_volumes,
