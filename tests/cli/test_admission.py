@@ -99,7 +99,7 @@ RUNTIME = {
     "only its own name": (matching(resourceRules=[{**RULE, "resourceNames": ["task"]}]), "fail", "its name"),
     "only a subresource": (matching(resourceRules=[{**RULE, "resources": ["pods/exec"]}]), "fail", "no admission"),
     "exempts a user": (when("request.userInfo.username != 'ci'"), "unknown", "who creates"),
-    "exempts the authorized": (policy(f"{GVISOR} || authorizer.path('/').check('get').allowed()"), "unknown", "allowed"),
+    "asks the authorizer": (policy(f"{GVISOR} || authorizer.path('/').check('get').allowed()"), "unknown", "allowed"),
     "a false condition beats an unknown one": (when("request.userInfo.username != 'ci'", "false"), "fail", "no policy"),
     "a failing condition is ignored": (when("object.spec.nope == 1", failurePolicy="Ignore"), "fail", "no policy"),
     "an unknown beside a proof": (policy("url('https://a').getHost() == 'a'", GVISOR), "pass", "guard"),
@@ -126,9 +126,13 @@ RUNTIME = {
                             "unknown", "was not seen"),
     "parameter without its body": (with_parameter(f"{CLASS} == params.data.class", "Secret", name="settings") + [
         resource("v1", "Secret", "settings", data={"class": "gvisor"})], "unknown", "does not keep"),
-    "parameter of a kept ConfigMap": (with_parameter(f"{CLASS} in params.data.classes.split(',')", "ConfigMap",
-                                                     name="cilium-config") + [
-        resource("v1", "ConfigMap", "cilium-config", data={"classes": "kata,gvisor"})], "pass", "guard"),
+    "parameter in a ConfigMap": (with_parameter(f"{CLASS} in params.data.classes.split(',')", "ConfigMap",
+                                                     name="settings") + [
+        resource("v1", "ConfigMap", "settings", data={"classes": "kata,gvisor"})], "pass", "guard"),
+    "parameter in a custom resource": (policy(
+        f"{CLASS} in params.spec.classes", paramKind={"apiVersion": "example.com/v1", "kind": "Allowed"},
+        binding={"paramRef": {"name": "settings", "parameterNotFoundAction": "Deny"}}) + [
+        cluster_wide("example.com/v1", "Allowed", "settings", spec={"classes": ["gvisor"]})], "pass", "guard"),
     "parameter left null": (policy(f"params == null || {GVISOR}", paramKind={"apiVersion": "v1", "kind": "ConfigMap"}),
                             "fail", "no policy"),
     "webhook": (webhook(), "unknown", "check.example.com"),

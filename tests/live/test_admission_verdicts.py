@@ -54,7 +54,7 @@ RESOURCES = {
     "quota-elsewhere": ("ResourceQuota", {"hard": CAPS, "scopes": ["Terminating"]}),
     "quota-pod-level": ("ResourceQuota", {"hard": CAPS}),
 }
-LEVELS = {"level-restricted": "restricted", "level-baseline": "baseline"}
+LEVELS = {f"level-{level}": {"pod-security.kubernetes.io/enforce": level} for level in ("restricted", "baseline")}
 
 
 def spec_in(ns):
@@ -93,8 +93,7 @@ def server_verdicts(server, ns):
 
 def test_verdicts_agree_with_dry_runs(plane, add, config, scan):
     names = [*POLICIES, *RESOURCES, *LEVELS]
-    namespaces = [named("v1", "Namespace", ns, labels=ns in LEVELS and {"pod-security.kubernetes.io/enforce": LEVELS[ns]})
-                  for ns in names]
+    namespaces = [named("v1", "Namespace", ns, labels=LEVELS.get(ns)) for ns in names]
     server = Server(plane, add, namespaces + [named("v1", kind, "bounds", ns, spec=spec)
                                               for ns, (kind, spec) in RESOURCES.items()])
     eventually(lambda: all(each["status"].get("used") for each in plane.items("/api/v1/resourcequotas")), "the quotas")

@@ -27,11 +27,10 @@ static struct cel_value list_without(struct cel_value list, struct cel_value unw
                                      struct arena *arena)
 {
     SA_LIST(struct cel_value) kept = {0};
-    CEL_EACH(item, list)
-    {
+    for (CEL_ITEMS(item, list)) {
         bool listed = false;
-        CEL_EACH(other, unwanted)
-        listed |= key ? cel_same(cel_get(*item, key), cel_get(*other, key)) : cel_same(*item, *other);
+        for (CEL_ITEMS(other, unwanted))
+            listed |= key ? cel_same(cel_get(*item, key), cel_get(*other, key)) : cel_same(*item, *other);
         if (!listed)
             ARENA_APPEND(arena, kept, *item);
     }
@@ -42,9 +41,9 @@ static struct cel_value add_mount(struct cel_value container, const void *contex
 {
     const struct cel_value *mount = context;
     struct cel_value mounts = cel_get(container, "volumeMounts");
-    CEL_EACH(other, mounts)
-    if (cel_same(cel_get(*other, "mountPath"), cel_get(*mount, "mountPath")))
-        return container;
+    for (CEL_ITEMS(other, mounts))
+        if (cel_same(cel_get(*other, "mountPath"), cel_get(*mount, "mountPath")))
+            return container;
     return cel_with(container, "volumeMounts", cel_append(mounts, *mount, arena), arena);
 }
 
@@ -72,9 +71,9 @@ struct cel_value spec_remove_volumes(struct cel_value spec, bool (*unwanted)(str
 {
     struct cel_value volumes = cel_get(spec, "volumes");
     SA_LIST(struct cel_value) found = {0};
-    CEL_EACH(volume, volumes)
-    if (unwanted(*volume))
-        ARENA_APPEND(arena, found, *volume);
+    for (CEL_ITEMS(volume, volumes))
+        if (unwanted(*volume))
+            ARENA_APPEND(arena, found, *volume);
     if (!found.count)
         return spec;
     struct cel_value removed = cel_list(found.items, found.count);

@@ -38,8 +38,7 @@ struct mutations mutations_in(struct scene *scene, const char *ns)
     struct mutations mutations = {.scene = scene, .ns = ns};
     struct object_list ranges = cluster_in(scene->cluster, KIND_LIMIT_RANGE, ns);
     for (size_t i = 0; i < ranges.count; i++) {
-        CEL_EACH(item, cel_get(cel_from_json(document_tree(ranges.items[i]->spec), arena), "limits"))
-        {
+        for (CEL_ITEMS(item, cel_get(cel_from_json(document_tree(ranges.items[i]->spec), arena), "limits"))) {
             if (!cel_is_string(cel_get(*item, "type"), "Container"))
                 continue;
             struct cel_value limits = merge_defaults(cel_get(*item, "default"), cel_get(*item, "max"), arena);
@@ -121,12 +120,11 @@ static struct cel_value apply_default_tolerations(struct scene *scene, struct ce
                                    "{\"key\":\"node.kubernetes.io/unreachable\",\"operator\":\"Exists\","
                                    "\"effect\":\"NoExecute\",\"tolerationSeconds\":300}]";
     struct cel_value tolerations = cel_get(spec, "tolerations");
-    CEL_EACH(added, applicant_constant(scene, defaults))
-    {
+    for (CEL_ITEMS(added, applicant_constant(scene, defaults))) {
         bool tolerated = false;
-        CEL_EACH(own, tolerations)
-        tolerated |= (!cel_find(*own, "key") || cel_same(cel_get(*own, "key"), cel_get(*added, "key"))) &&
-                     (!cel_find(*own, "effect") || cel_is_string(cel_get(*own, "effect"), "NoExecute"));
+        for (CEL_ITEMS(own, tolerations))
+            tolerated |= (!cel_find(*own, "key") || cel_same(cel_get(*own, "key"), cel_get(*added, "key"))) &&
+                         (!cel_find(*own, "effect") || cel_is_string(cel_get(*own, "effect"), "NoExecute"));
         tolerations = tolerated ? tolerations : cel_append(tolerations, *added, arena);
     }
     return cel_with(spec, "tolerations", tolerations, arena);
@@ -153,11 +151,10 @@ static bool takes_in(struct cel_value wide, struct cel_value narrow)
 /* The server drops each toleration that another makes needless. */
 static struct cel_value merge_tolerations(struct cel_value all, struct cel_value added, struct arena *arena)
 {
-    CEL_EACH(toleration, added)
-    all = cel_append(all, *toleration, arena);
+    for (CEL_ITEMS(toleration, added))
+        all = cel_append(all, *toleration, arena);
     SA_LIST(struct cel_value) kept = {0};
-    CEL_EACH(toleration, all)
-    {
+    for (CEL_ITEMS(toleration, all)) {
         bool needless = false;
         for (size_t i = 0; i < kept.count && !needless; i++)
             needless = takes_in(kept.items[i], *toleration);
@@ -193,8 +190,8 @@ static struct cel_value open_host_ports(struct cel_value container, const void *
 {
     (void)context;
     struct cel_value ports = {0};
-    CEL_EACH(port, cel_get(container, "ports"))
-    ports = cel_append(ports, cel_with_default(*port, "hostPort", cel_get(*port, "containerPort"), arena), arena);
+    for (CEL_ITEMS(port, cel_get(container, "ports")))
+        ports = cel_append(ports, cel_with_default(*port, "hostPort", cel_get(*port, "containerPort"), arena), arena);
     return cel_with(container, "ports", ports, arena);
 }
 

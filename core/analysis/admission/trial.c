@@ -24,18 +24,29 @@ static void add_right(struct builder *builder, struct cel_value spec)
                  mutations_apply(&builder->gate->mutations, spec, builder->arena));
 }
 
-static void add_class(struct builder *builder, struct cel_value spec, const char *name, enum match own_kernel)
+/* By the handler or, where that is NULL, by the name. The config may ask a VM of the namespace. */
+static enum match is_secure(const struct builder *builder, const char *name, const char *handler)
 {
-    struct arena *arena = builder->arena;
-    spec = cel_with(spec, "runtimeClassName", cel_string(name), arena);
-    if (own_kernel != MATCH_NO)
-        add_right(builder, spec);
-    if (own_kernel != MATCH_YES)
-        add_variant(builder, arena_format(arena, "with class %s", name),
-                    own_kernel == MATCH_MAYBE ? "whose runtime sandaudit does not know" : NULL, spec);
+    const enum isolation *isolation = runtime_isolation(builder->scene, name, handler);
+    if (!isolation)
+        return MATCH_MAYBE;
+    return *isolation >= runtime_needed_in(builder->scene, builder->gate->mutations.ns) ? MATCH_YES : MATCH_NO;
 }
 
-/* Classes that are not here go by their names: the pod's own, the usual ones, and those that a policy mentions. */
+static void add_class(struct builder *builder, struct cel_value spec, const char *name, const char *handler)
+{
+    struct arena *arena = builder->arena;
+    enum match secure = is_secure(builder, name, handler);
+    spec = cel_with(spec, "runtimeClassName", cel_string(name), arena);
+    if (secure != MATCH_NO)
+        add_right(builder, spec);
+    if (secure != MATCH_YES)
+        add_variant(builder, arena_format(arena, "with class %s", name),
+                    secure == MATCH_MAYBE ? "whose runtime sandaudit does not know" : NULL, spec);
+}
+
+/* Classes that are not here go by their names: the pod's own, a usual one of each kind, and those that a policy
+ * mentions. */
 static struct cel_words likely_classes(const struct builder *builder, struct cel_value spec)
 {
     struct cel_words names = {0};
@@ -43,7 +54,7 @@ static struct cel_words likely_classes(const struct builder *builder, struct cel
     cel_words_add(&names, "runc", builder->arena);
     if (own.type == CEL_STRING)
         cel_words_add(&names, own.text, builder->arena);
-    cel_words_add(&names, "gvisor", builder->arena);
+    cel_words_add(&names, is_secure(builder, "gvisor", NULL) == MATCH_YES ? "gvisor" : "kata", builder->arena);
     const struct barriers *policies = &builder->gate->policies;
     for (size_t p = 0; p < policies->list.count; p++) {
         const struct cel_words *literals = &policies->list.items[p].policy->literals;

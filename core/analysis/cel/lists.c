@@ -33,12 +33,11 @@ static struct cel_value size_of(const struct cel_call *call)
 static struct cel_value chain(struct cel_value lists, const struct cel_call *call)
 {
     SA_LIST(struct cel_value) all = {0};
-    CEL_EACH(list, lists)
-    {
+    for (CEL_ITEMS(list, lists)) {
         if (list->type != CEL_LIST || !cel_spend(call->run, list->count))
             return cel_call_unsupported(call);
-        CEL_EACH(item, *list)
-        ARENA_APPEND(call->run->arena, all, *item);
+        for (CEL_ITEMS(item, *list))
+            ARENA_APPEND(call->run->arena, all, *item);
     }
     return cel_list(all.items, all.count);
 }
@@ -56,8 +55,7 @@ static struct cel_value flatten(const struct cel_call *call)
 static struct cel_value distinct(const struct cel_call *call)
 {
     SA_LIST(struct cel_value) kept = {0};
-    CEL_EACH(item, call->arguments[0])
-    {
+    for (CEL_ITEMS(item, call->arguments[0])) {
         enum match seen = cel_list_has(cel_list(kept.items, kept.count), *item, call->run);
         if (seen == MATCH_MAYBE)
             return cel_of_match(seen);
@@ -92,8 +90,7 @@ static struct cel_value is_sorted(const struct cel_call *call)
 static struct cel_value extreme(const struct cel_call *call)
 {
     const struct cel_value *best = NULL;
-    CEL_EACH(item, call->arguments[0])
-    {
+    for (CEL_ITEMS(item, call->arguments[0])) {
         int order = 0;
         if (!cel_compare(*item, best ? *best : *item, &order))
             return cel_call_unsupported(call);
@@ -107,8 +104,7 @@ static struct cel_value sum(const struct cel_call *call)
 {
     struct cel_value list = call->arguments[0];
     struct cel_value total = list.count && list.items[0].type == CEL_DOUBLE ? cel_double(0) : cel_int(0);
-    CEL_EACH(item, list)
-    {
+    for (CEL_ITEMS(item, list)) {
         if (item->type != total.type)
             return cel_call_unsupported(call);
         if (total.type == CEL_DOUBLE)

@@ -45,12 +45,11 @@ static struct cel_value test_part(const struct cel_call *call)
 
 static struct cel_value join_with(struct cel_value list, const char *separator, const struct cel_call *call)
 {
-    CEL_EACH(item, list)
-    if (item->type != CEL_STRING || !cel_spend(call->run, (strlen(item->text) + strlen(separator)) / 8))
-        return cel_call_unsupported(call);
+    for (CEL_ITEMS(item, list))
+        if (item->type != CEL_STRING || !cel_spend(call->run, (strlen(item->text) + strlen(separator)) / 8))
+            return cel_call_unsupported(call);
     struct sa_buffer text = {0};
-    CEL_EACH(item, list)
-    {
+    for (CEL_ITEMS(item, list)) {
         sa_buffer_add(&text, item == list.items ? "" : separator);
         sa_buffer_add(&text, item->text);
     }

@@ -45,9 +45,11 @@ struct cel_entry {
     struct cel_value value;
 };
 
-/* What is no list has no items. */
-#define CEL_EACH(item, list)                                                                                           \
-    for (const struct cel_value *item##_end = NULL, *item = cel_items((list), &item##_end); item != item##_end; item++)
+/* The head of a for loop. What is no list has no items. */
+#define CEL_ITEMS(item, list)                                                                                          \
+    const struct cel_value *item##_end = NULL, *item = cel_items((list), &item##_end);                                 \
+    item != item##_end;                                                                                                \
+    item++
 
 static inline const struct cel_value *cel_items(struct cel_value list, const struct cel_value **end)
 {
