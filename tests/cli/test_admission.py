@@ -160,6 +160,16 @@ def test_a_field_that_cannot_be_read_proves_nothing(sandaudit, check, objects, w
     assert (finding["status"], words in finding["message"]) == ("unknown", True), finding["message"]
 
 
+@pytest.mark.parametrize("settings, allowed, status", [
+    (f"vmNamespaces: [{NS}]", "['gvisor', 'kata']", "fail"), (f"vmNamespaces: [{NS}]", "['kata']", "pass"),
+    ("runtimes: [{handler: odd, isolation: vm}]", "['odd']", "pass")])
+def test_the_config_says_which_classes_are_secure(sandaudit, tmp_path, settings, allowed, status):
+    config = tmp_path / "config.yaml"
+    config.write_text(f"version: 1\n{settings}\n")
+    objects = [*policy(f"{CLASS} in {allowed}"), runtime_class("odd", "odd")]
+    assert judge(sandaudit, "admission-runtime", objects, "--config", config)["status"] == status
+
+
 def test_a_proof_cites_its_validation_and_binding(sandaudit):
     evidence = judge(sandaudit, "admission-runtime", policy("true", GVISOR))["evidence"]
     assert [each["path"] for each in evidence] == ["spec.validations[1].expression", "spec"]

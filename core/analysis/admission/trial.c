@@ -59,7 +59,7 @@ static struct cel_words likely_classes(const struct builder *builder, struct cel
     for (size_t p = 0; p < policies->list.count; p++) {
         const struct cel_words *literals = &policies->list.items[p].policy->literals;
         for (size_t i = 0; i < literals->list.count; i++)
-            if (runtime_has_own_kernel(builder->scene, literals->list.items[i], NULL) == MATCH_YES)
+            if (is_secure(builder, literals->list.items[i], NULL) == MATCH_YES)
                 cel_words_add(&names, literals->list.items[i], builder->arena);
     }
     return names;
@@ -73,13 +73,11 @@ static void vary_runtime(struct builder *builder, struct cel_value spec)
     struct cel_words names = likely_classes(builder, spec);
     for (size_t i = 0; i < names.list.count; i++)
         if (!cluster_find(cluster, KIND_RUNTIME_CLASS, "", names.list.items[i]))
-            add_class(builder, spec, names.list.items[i],
-                      runtime_has_own_kernel(builder->scene, names.list.items[i], NULL));
+            add_class(builder, spec, names.list.items[i], NULL);
     struct object_list classes = cluster_all(cluster, KIND_RUNTIME_CLASS);
     for (size_t i = 0; i < classes.count; i++) {
         const char *handler = json_string_value(json_object_get(document_tree(classes.items[i]->head), "handler"));
-        add_class(builder, spec, classes.items[i]->id.name,
-                  runtime_has_own_kernel(builder->scene, classes.items[i]->id.name, handler ? handler : ""));
+        add_class(builder, spec, classes.items[i]->id.name, handler ? handler : "");
     }
     if (!coverage_has(cluster, KIND_RUNTIME_CLASS, NULL))
         builder->trial.gap = coverage_gap(cluster, KIND_RUNTIME_CLASS, builder->arena);
@@ -87,9 +85,9 @@ static void vary_runtime(struct builder *builder, struct cel_value spec)
 
 static bool projects(struct cel_value volume, const char *kind)
 {
-    CEL_EACH(source, cel_get(cel_get(volume, "projected"), "sources"))
-    if (cel_find(*source, kind))
-        return true;
+    for (CEL_ITEMS(source, cel_get(cel_get(volume, "projected"), "sources")))
+        if (cel_find(*source, kind))
+            return true;
     return false;
 }
 
@@ -115,8 +113,8 @@ static void vary_token(struct builder *builder, struct cel_value spec)
     add_right(builder, spec);
     add_variant(builder, "with automount true", NULL, cel_with(spec, AUTOMOUNT, cel_bool(true), arena));
     add_variant(builder, "with automount unset", NULL, cel_without(spec, AUTOMOUNT, arena));
-    CEL_EACH(volume, applicant_constant(builder->scene, volumes))
-    add_variant(builder, "with a projected API token", NULL, spec_add_volume(spec, *volume, "/api-token", arena));
+    for (CEL_ITEMS(volume, applicant_constant(builder->scene, volumes)))
+        add_variant(builder, "with a projected API token", NULL, spec_add_volume(spec, *volume, "/api-token", arena));
 }
 
 static void vary_secret(struct builder *builder, struct cel_value spec)
