@@ -170,6 +170,12 @@ def test_the_config_says_which_classes_are_secure(sandaudit, tmp_path, settings,
     assert judge(sandaudit, "admission-runtime", objects, "--config", config)["status"] == status
 
 
+@pytest.mark.parametrize("classes, status", [([], "fail"), ([runtime_class("gvisor", "runsc")], "pass")])
+def test_an_allowed_insecure_name_counts_where_no_class_is_declared(sandaudit, classes, status):
+    objects = [pod(SANDBOXED), *classes, *policy(f"{CLASS} in ['gvisor', 'nvidia']")]
+    assert findings(sandaudit, objects)["admission-runtime"]["status"] == status
+
+
 def test_a_proof_cites_its_validation_and_binding(sandaudit):
     evidence = judge(sandaudit, "admission-runtime", policy("true", GVISOR))["evidence"]
     assert [each["path"] for each in evidence] == ["spec.validations[1].expression", "spec"]

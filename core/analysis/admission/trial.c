@@ -55,12 +55,17 @@ static struct cel_words likely_classes(const struct builder *builder, struct cel
     if (own.type == CEL_STRING)
         cel_words_add(&names, own.text, builder->arena);
     cel_words_add(&names, is_secure(builder, "gvisor", NULL) == MATCH_YES ? "gvisor" : "kata", builder->arena);
+    /* Input without any class does not say which insecure ones the cluster has, so a mention must do. */
+    bool none_here = builder->scene->cluster->input != SA_INPUT_LIVE &&
+                     !cluster_all(builder->scene->cluster, KIND_RUNTIME_CLASS).count;
     const struct barriers *policies = &builder->gate->policies;
     for (size_t p = 0; p < policies->list.count; p++) {
         const struct cel_words *literals = &policies->list.items[p].policy->literals;
-        for (size_t i = 0; i < literals->list.count; i++)
-            if (is_secure(builder, literals->list.items[i], NULL) == MATCH_YES)
+        for (size_t i = 0; i < literals->list.count; i++) {
+            enum match secure = is_secure(builder, literals->list.items[i], NULL);
+            if (secure == MATCH_YES || (secure == MATCH_NO && none_here))
                 cel_words_add(&names, literals->list.items[i], builder->arena);
+        }
     }
     return names;
 }
