@@ -176,6 +176,13 @@ def test_an_allowed_insecure_name_counts_where_no_class_is_declared(sandaudit, c
     assert findings(sandaudit, objects)["admission-runtime"]["status"] == status
 
 
+@pytest.mark.parametrize("count, status", [(1000, "pass"), (1001, "unknown")])
+def test_a_pod_can_be_too_wide_to_evaluate(sandaudit, count, status):
+    limits = {f"example.com/r{number}": 1 for number in range(count)}
+    workload = pod(pod_spec(container(resources={"limits": limits})))
+    assert judge(sandaudit, "admission-runtime", policy(GVISOR), workload=workload)["status"] == status
+
+
 def test_a_proof_cites_its_validation_and_binding(sandaudit):
     evidence = judge(sandaudit, "admission-runtime", policy("true", GVISOR))["evidence"]
     assert [each["path"] for each in evidence] == ["spec.validations[1].expression", "spec"]

@@ -6,6 +6,10 @@
 
 #define NAME_IS_FREE "it depends on the pod's name"
 
+enum {
+    WIDEST_VALUE = 1000
+};
+
 struct cel_value spec_change_containers(struct cel_value spec, container_change *change, const void *context,
                                         struct arena *arena)
 {
@@ -105,17 +109,27 @@ static struct cel_value undo_admission(const struct pod *pod, struct cel_value s
                     list_without(cel_get(spec, "tolerations"), cel_get(scheduling, "tolerations"), NULL, arena), arena);
 }
 
-static struct cel_value map_or_null(const struct field *map, struct arena *arena)
+static bool is_too_wide(struct cel_value value)
 {
-    return json_object_size(map->value) ? cel_from_json(map->value, arena) : (struct cel_value){0};
+    bool wide = value.count > WIDEST_VALUE;
+    for (size_t i = 0; i < value.count && !wide; i++)
+        wide = is_too_wide(value.type == CEL_MAP ? value.entries[i].value : value.items[i]);
+    return wide;
+}
+
+/* Null for an empty map. Mutations compare entries in pairs, so a hostile pod must not have too many. */
+static struct cel_value read_map(const struct field *map, struct arena *arena)
+{
+    struct cel_value value = json_object_size(map->value) ? cel_from_json(map->value, arena) : (struct cel_value){0};
+    return is_too_wide(value) ? cel_unknown("the pod has a list or map that is too long to evaluate") : value;
 }
 
 struct applicant applicant_of(const struct pod *pod, struct arena *arena)
 {
     struct applicant applicant = {
-        .identity = {cel_unknown_but_set(NAME_IS_FREE), map_or_null(field_labels(pod->template), arena),
-                     map_or_null(field_annotations(pod->template), arena)},
-        .spec = defaults_for_pod(cel_from_json(pod->spec->value, arena), arena),
+        .identity = {cel_unknown_but_set(NAME_IS_FREE), read_map(field_labels(pod->template), arena),
+                     read_map(field_annotations(pod->template), arena)},
+        .spec = defaults_for_pod(read_map(pod->spec, arena), arena),
     };
     for (size_t i = 0; i < pod->labels.list.count; i++)
         applicant.identity.labels =

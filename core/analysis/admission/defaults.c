@@ -39,10 +39,7 @@ static const struct filler file_fillers[] = {{"defaultMode", NUMBER(0644)}, {0}}
 static struct cel_value finish_container(struct cel_value container, struct arena *arena)
 {
     struct cel_value resources = cel_get(container, "resources");
-    struct cel_value limits = cel_get(resources, "limits");
-    struct cel_value requests = cel_get(resources, "requests");
-    for (size_t i = 0; limits.type == CEL_MAP && i < limits.count; i++)
-        requests = cel_with_default(requests, limits.entries[i].key, limits.entries[i].value, arena);
+    struct cel_value requests = cel_with_defaults(cel_get(resources, "requests"), cel_get(resources, "limits"), arena);
     container = cel_with(container, "resources", cel_with(resources, "requests", requests, arena), arena);
 
     struct cel_value image = cel_get(container, "image");

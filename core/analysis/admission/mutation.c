@@ -12,13 +12,6 @@ static struct cel_value member_of(const struct sa_object *object, const char *ke
     return object ? cel_from_json(json_object_get(document_tree(object->head), key), arena) : (struct cel_value){0};
 }
 
-static struct cel_value merge_defaults(struct cel_value into, struct cel_value from, struct arena *arena)
-{
-    for (size_t i = 0; from.type == CEL_MAP && i < from.count; i++)
-        into = cel_with_default(into, from.entries[i].key, from.entries[i].value, arena);
-    return into;
-}
-
 /* LimitRanges apply in no fixed order. */
 static struct cel_value merge_rivals(struct cel_value into, struct cel_value from, struct arena *arena)
 {
@@ -41,9 +34,9 @@ struct mutations mutations_in(struct scene *scene, const char *ns)
         for (CEL_ITEMS(item, cel_get(cel_from_json(document_tree(ranges.items[i]->spec), arena), "limits"))) {
             if (!cel_is_string(cel_get(*item, "type"), "Container"))
                 continue;
-            struct cel_value limits = merge_defaults(cel_get(*item, "default"), cel_get(*item, "max"), arena);
-            struct cel_value requests = merge_defaults(cel_get(*item, "defaultRequest"), limits, arena);
-            requests = merge_defaults(requests, cel_get(*item, "min"), arena);
+            struct cel_value limits = cel_with_defaults(cel_get(*item, "default"), cel_get(*item, "max"), arena);
+            struct cel_value requests = cel_with_defaults(cel_get(*item, "defaultRequest"), limits, arena);
+            requests = cel_with_defaults(requests, cel_get(*item, "min"), arena);
             mutations.default_limits =
                 merge_rivals(mutations.default_limits, defaults_for("limits", limits, arena), arena);
             mutations.default_requests =
@@ -67,8 +60,8 @@ static struct cel_value apply_limit_ranges(struct cel_value container, const voi
 {
     const struct mutations *mutations = context;
     struct cel_value resources = cel_get(container, "resources");
-    struct cel_value limits = merge_defaults(cel_get(resources, "limits"), mutations->default_limits, arena);
-    struct cel_value requests = merge_defaults(cel_get(resources, "requests"), mutations->default_requests, arena);
+    struct cel_value limits = cel_with_defaults(cel_get(resources, "limits"), mutations->default_limits, arena);
+    struct cel_value requests = cel_with_defaults(cel_get(resources, "requests"), mutations->default_requests, arena);
     if (mutations->limits_gap) {
         limits = with_possible_amounts(limits, mutations->limits_gap, arena);
         requests = with_possible_amounts(requests, mutations->limits_gap, arena);
@@ -175,7 +168,7 @@ static struct cel_value apply_class(const struct sa_cluster *cluster, struct cel
     struct cel_value overhead = cel_get(member_of(class, "overhead", arena), "podFixed");
     struct cel_value scheduling = defaults_for("scheduling", member_of(class, "scheduling", arena), arena);
     struct cel_value selector =
-        merge_defaults(cel_get(spec, "nodeSelector"), cel_get(scheduling, "nodeSelector"), arena);
+        cel_with_defaults(cel_get(spec, "nodeSelector"), cel_get(scheduling, "nodeSelector"), arena);
     struct cel_value tolerations = cel_get(spec, "tolerations");
     if (scheduling.type == CEL_MAP)
         tolerations = merge_tolerations(tolerations, cel_get(scheduling, "tolerations"), arena);
@@ -189,10 +182,10 @@ static struct cel_value apply_class(const struct sa_cluster *cluster, struct cel
 static struct cel_value open_host_ports(struct cel_value container, const void *context, struct arena *arena)
 {
     (void)context;
-    struct cel_value ports = {0};
+    SA_LIST(struct cel_value) ports = {0};
     for (CEL_ITEMS(port, cel_get(container, "ports")))
-        ports = cel_append(ports, cel_with_default(*port, "hostPort", cel_get(*port, "containerPort"), arena), arena);
-    return cel_with(container, "ports", ports, arena);
+        ARENA_APPEND(arena, ports, cel_with_default(*port, "hostPort", cel_get(*port, "containerPort"), arena));
+    return ports.count ? cel_with(container, "ports", cel_list(ports.items, ports.count), arena) : container;
 }
 
 struct cel_value mutations_apply(const struct mutations *mutations, struct cel_value spec, struct arena *arena)

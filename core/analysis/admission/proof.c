@@ -72,7 +72,7 @@ static const char *escape_by_key(struct inquiry *inquiry, struct identity base, 
     for (size_t annotation = 0; annotation < 2 && inquiry->disguises < MOST_DISGUISES; annotation++) {
         struct identity identity = base;
         struct cel_value *map = annotation ? &identity.annotations : &identity.labels;
-        if (value.type == CEL_NULL && !cel_find(*map, key))
+        if (map->type == CEL_UNKNOWN || (value.type == CEL_NULL && !cel_find(*map, key)))
             continue;
         *map = cel_with(*map, key, value, arena);
         *map = map->count ? *map : (struct cel_value){0};

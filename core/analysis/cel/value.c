@@ -202,6 +202,21 @@ struct cel_value cel_with_default(struct cel_value map, const char *key, struct 
     return cel_find(map, key) ? map : cel_with(map, key, value, arena);
 }
 
+struct cel_value cel_with_defaults(struct cel_value map, struct cel_value defaults, struct arena *arena)
+{
+    if (map.type == CEL_UNKNOWN || defaults.type != CEL_MAP || !defaults.count)
+        return map;
+    if (map.type != CEL_MAP || !map.count)
+        return defaults;
+    struct cel_entry *entries = arena_alloc(arena, map.count + defaults.count, sizeof *entries);
+    memcpy(entries, map.entries, map.count * sizeof *entries);
+    size_t count = map.count;
+    for (size_t i = 0; i < defaults.count; i++)
+        if (!cel_find(map, defaults.entries[i].key))
+            entries[count++] = defaults.entries[i];
+    return cel_map(entries, count);
+}
+
 struct cel_value cel_without(struct cel_value map, const char *key, struct arena *arena)
 {
     return cel_with(map, key, (struct cel_value){0}, arena);

@@ -92,6 +92,7 @@ struct cel_value cel_get(struct cel_value map, const char *key);
 struct cel_value cel_with(struct cel_value map, const char *key, struct cel_value value, struct arena *arena);
 /* The same, unless the key is set already. */
 struct cel_value cel_with_default(struct cel_value map, const char *key, struct cel_value value, struct arena *arena);
+struct cel_value cel_with_defaults(struct cel_value map, struct cel_value defaults, struct arena *arena);
 struct cel_value cel_without(struct cel_value map, const char *key, struct arena *arena);
 /* A copy with one more item. Null counts as empty, and an unknown stays as it is. */
 struct cel_value cel_append(struct cel_value list, struct cel_value item, struct arena *arena);
