@@ -6,6 +6,10 @@
 
 #define NAME_IS_FREE "it depends on the pod's name"
 
+enum {
+    WIDEST_VALUE = 1000
+};
+
 struct cel_value spec_change_containers(struct cel_value spec, container_change *change, const void *context,
                                         struct arena *arena)
 {
@@ -22,20 +26,15 @@ struct cel_value spec_change_containers(struct cel_value spec, container_change 
     return spec;
 }
 
-static bool same(struct cel_value left, struct cel_value right)
-{
-    return cel_equal(left, right, &(size_t){SIZE_MAX}) == MATCH_YES;
-}
-
 /* Null when nothing is left. With a key, items are compared by that member alone. */
 static struct cel_value list_without(struct cel_value list, struct cel_value unwanted, const char *key,
                                      struct arena *arena)
 {
     SA_LIST(struct cel_value) kept = {0};
-    CEL_EACH (item, list) {
+    for (CEL_ITEMS(item, list)) {
         bool listed = false;
-        CEL_EACH (other, unwanted)
-            listed |= key ? same(cel_get(*item, key), cel_get(*other, key)) : same(*item, *other);
+        for (CEL_ITEMS(other, unwanted))
+            listed |= key ? cel_same(cel_get(*item, key), cel_get(*other, key)) : cel_same(*item, *other);
         if (!listed)
             ARENA_APPEND(arena, kept, *item);
     }
@@ -46,8 +45,8 @@ static struct cel_value add_mount(struct cel_value container, const void *contex
 {
     const struct cel_value *mount = context;
     struct cel_value mounts = cel_get(container, "volumeMounts");
-    CEL_EACH (other, mounts)
-        if (same(cel_get(*other, "mountPath"), cel_get(*mount, "mountPath")))
+    for (CEL_ITEMS(other, mounts))
+        if (cel_same(cel_get(*other, "mountPath"), cel_get(*mount, "mountPath")))
             return container;
     return cel_with(container, "volumeMounts", cel_append(mounts, *mount, arena), arena);
 }
@@ -76,7 +75,7 @@ struct cel_value spec_remove_volumes(struct cel_value spec, bool (*unwanted)(str
 {
     struct cel_value volumes = cel_get(spec, "volumes");
     SA_LIST(struct cel_value) found = {0};
-    CEL_EACH (volume, volumes)
+    for (CEL_ITEMS(volume, volumes))
         if (unwanted(*volume))
             ARENA_APPEND(arena, found, *volume);
     if (!found.count)
@@ -110,17 +109,27 @@ static struct cel_value undo_admission(const struct pod *pod, struct cel_value s
                     list_without(cel_get(spec, "tolerations"), cel_get(scheduling, "tolerations"), NULL, arena), arena);
 }
 
-static struct cel_value map_or_null(const struct field *map, struct arena *arena)
+static bool is_too_wide(struct cel_value value)
 {
-    return json_object_size(map->value) ? cel_from_json(map->value, arena) : (struct cel_value){0};
+    bool wide = value.count > WIDEST_VALUE;
+    for (size_t i = 0; i < value.count && !wide; i++)
+        wide = is_too_wide(value.type == CEL_MAP ? value.entries[i].value : value.items[i]);
+    return wide;
+}
+
+/* Null for an empty map. Mutations compare entries in pairs, so a hostile pod must not have too many. */
+static struct cel_value read_map(const struct field *map, struct arena *arena)
+{
+    struct cel_value value = json_object_size(map->value) ? cel_from_json(map->value, arena) : (struct cel_value){0};
+    return is_too_wide(value) ? cel_unknown("the pod has a list or map that is too long to evaluate") : value;
 }
 
 struct applicant applicant_of(const struct pod *pod, struct arena *arena)
 {
     struct applicant applicant = {
-        .identity = {cel_unknown_but_set(NAME_IS_FREE), map_or_null(field_labels(pod->template), arena),
-                     map_or_null(field_annotations(pod->template), arena)},
-        .spec = defaults_for_pod(cel_from_json(pod->spec->value, arena), arena),
+        .identity = {cel_unknown_but_set(NAME_IS_FREE), read_map(field_labels(pod->template), arena),
+                     read_map(field_annotations(pod->template), arena)},
+        .spec = defaults_for_pod(read_map(pod->spec, arena), arena),
     };
     for (size_t i = 0; i < pod->labels.list.count; i++)
         applicant.identity.labels =

@@ -25,8 +25,8 @@ static struct admission_answer selects(const struct barrier *barrier, struct cel
     struct admission_answer selected = {selector_match(selector, &labels), "it depends on the pod's labels",
                                         barrier->source};
     if (barrier->scope.names)
-        selected = lesser(selected, (struct admission_answer){MATCH_MAYBE, "it depends on the pod's name",
-                                                              barrier->scope.names});
+        selected = lesser(selected,
+                          (struct admission_answer){MATCH_MAYBE, "it depends on the pod's name", barrier->scope.names});
     if (barrier->doubt)
         selected = lesser(selected, (struct admission_answer){MATCH_MAYBE, barrier->doubt, barrier->source});
     return selected;
@@ -99,7 +99,7 @@ struct admission_answer hearing_refuses(const struct hearing *hearing, size_t gr
     const struct expression *validation = &policy->validations.list.items[ground];
     struct cel_value value = evaluate_test(hearing, validation);
     if (value.type == CEL_UNKNOWN)
-        return (struct admission_answer){MATCH_MAYBE, value.text, validation->field};
+        return (struct admission_answer){MATCH_MAYBE, policy->fault ? policy->fault : value.text, validation->field};
     bool refused = value.type == CEL_ERROR ? policy->fails_closed : !value.truth;
     return refused ? lesser(hearing->applies, (struct admission_answer){MATCH_YES, "", validation->field}) : no;
 }

@@ -12,20 +12,13 @@ static struct cel_value member_of(const struct sa_object *object, const char *ke
     return object ? cel_from_json(json_object_get(document_tree(object->head), key), arena) : (struct cel_value){0};
 }
 
-static struct cel_value merge_defaults(struct cel_value into, struct cel_value from, struct arena *arena)
-{
-    for (size_t i = 0; from.type == CEL_MAP && i < from.count; i++)
-        into = cel_with_default(into, from.entries[i].key, from.entries[i].value, arena);
-    return into;
-}
-
 /* LimitRanges apply in no fixed order. */
 static struct cel_value merge_rivals(struct cel_value into, struct cel_value from, struct arena *arena)
 {
     for (size_t i = 0; from.type == CEL_MAP && i < from.count; i++) {
         struct cel_entry entry = from.entries[i];
         const struct cel_value *rival = cel_find(into, entry.key);
-        if (rival && !(entry.value.type == CEL_STRING && cel_is_string(*rival, entry.value.text)))
+        if (rival && !cel_same(*rival, entry.value))
             entry.value = cel_unknown_but_set("it reads a default on which LimitRanges disagree");
         into = cel_with(into, entry.key, entry.value, arena);
     }
@@ -38,12 +31,12 @@ struct mutations mutations_in(struct scene *scene, const char *ns)
     struct mutations mutations = {.scene = scene, .ns = ns};
     struct object_list ranges = cluster_in(scene->cluster, KIND_LIMIT_RANGE, ns);
     for (size_t i = 0; i < ranges.count; i++) {
-        CEL_EACH (item, cel_get(cel_from_json(document_tree(ranges.items[i]->spec), arena), "limits")) {
+        for (CEL_ITEMS(item, cel_get(cel_from_json(document_tree(ranges.items[i]->spec), arena), "limits"))) {
             if (!cel_is_string(cel_get(*item, "type"), "Container"))
                 continue;
-            struct cel_value limits = merge_defaults(cel_get(*item, "default"), cel_get(*item, "max"), arena);
-            struct cel_value requests = merge_defaults(cel_get(*item, "defaultRequest"), limits, arena);
-            requests = merge_defaults(requests, cel_get(*item, "min"), arena);
+            struct cel_value limits = cel_with_defaults(cel_get(*item, "default"), cel_get(*item, "max"), arena);
+            struct cel_value requests = cel_with_defaults(cel_get(*item, "defaultRequest"), limits, arena);
+            requests = cel_with_defaults(requests, cel_get(*item, "min"), arena);
             mutations.default_limits =
                 merge_rivals(mutations.default_limits, defaults_for("limits", limits, arena), arena);
             mutations.default_requests =
@@ -67,8 +60,8 @@ static struct cel_value apply_limit_ranges(struct cel_value container, const voi
 {
     const struct mutations *mutations = context;
     struct cel_value resources = cel_get(container, "resources");
-    struct cel_value limits = merge_defaults(cel_get(resources, "limits"), mutations->default_limits, arena);
-    struct cel_value requests = merge_defaults(cel_get(resources, "requests"), mutations->default_requests, arena);
+    struct cel_value limits = cel_with_defaults(cel_get(resources, "limits"), mutations->default_limits, arena);
+    struct cel_value requests = cel_with_defaults(cel_get(resources, "requests"), mutations->default_requests, arena);
     if (mutations->limits_gap) {
         limits = with_possible_amounts(limits, mutations->limits_gap, arena);
         requests = with_possible_amounts(requests, mutations->limits_gap, arena);
@@ -120,14 +113,50 @@ static struct cel_value apply_default_tolerations(struct scene *scene, struct ce
                                    "{\"key\":\"node.kubernetes.io/unreachable\",\"operator\":\"Exists\","
                                    "\"effect\":\"NoExecute\",\"tolerationSeconds\":300}]";
     struct cel_value tolerations = cel_get(spec, "tolerations");
-    CEL_EACH (added, applicant_constant(scene, defaults)) {
+    for (CEL_ITEMS(added, applicant_constant(scene, defaults))) {
         bool tolerated = false;
-        CEL_EACH (own, tolerations)
-            tolerated |= (!cel_find(*own, "key") || cel_is_string(cel_get(*own, "key"), cel_get(*added, "key").text)) &&
+        for (CEL_ITEMS(own, tolerations))
+            tolerated |= (!cel_find(*own, "key") || cel_same(cel_get(*own, "key"), cel_get(*added, "key"))) &&
                          (!cel_find(*own, "effect") || cel_is_string(cel_get(*own, "effect"), "NoExecute"));
         tolerations = tolerated ? tolerations : cel_append(tolerations, *added, arena);
     }
     return cel_with(spec, "tolerations", tolerations, arena);
+}
+
+static bool agree_on(const char *key, struct cel_value left, struct cel_value right)
+{
+    return cel_same(cel_get(left, key), cel_get(right, key));
+}
+
+/* Whether `wide` tolerates all that `narrow` does. */
+static bool takes_in(struct cel_value wide, struct cel_value narrow)
+{
+    bool any_value = cel_is_string(cel_get(wide, "operator"), "Exists");
+    struct cel_value seconds = cel_get(wide, "tolerationSeconds");
+    struct cel_value needed = cel_get(narrow, "tolerationSeconds");
+    return cel_same(wide, narrow) ||
+           ((agree_on("key", wide, narrow) || (any_value && !cel_find(wide, "key"))) &&
+            (agree_on("effect", wide, narrow) || !cel_find(wide, "effect")) &&
+            (seconds.type != CEL_INT || (needed.type == CEL_INT && needed.integer <= seconds.integer)) &&
+            (any_value || (cel_is_string(cel_get(narrow, "operator"), "Equal") && agree_on("value", wide, narrow))));
+}
+
+/* The server drops each toleration that another makes needless. */
+static struct cel_value merge_tolerations(struct cel_value all, struct cel_value added, struct arena *arena)
+{
+    for (CEL_ITEMS(toleration, added))
+        all = cel_append(all, *toleration, arena);
+    SA_LIST(struct cel_value) kept = {0};
+    for (CEL_ITEMS(toleration, all)) {
+        bool needless = false;
+        for (size_t i = 0; i < kept.count && !needless; i++)
+            needless = takes_in(kept.items[i], *toleration);
+        for (const struct cel_value *later = toleration + 1; later != all.items + all.count && !needless; later++)
+            needless = takes_in(*later, *toleration) && !cel_same(*later, *toleration);
+        if (!needless)
+            ARENA_APPEND(arena, kept, *toleration);
+    }
+    return cel_list(kept.items, kept.count);
 }
 
 static struct cel_value apply_class(const struct sa_cluster *cluster, struct cel_value spec, struct arena *arena)
@@ -139,14 +168,10 @@ static struct cel_value apply_class(const struct sa_cluster *cluster, struct cel
     struct cel_value overhead = cel_get(member_of(class, "overhead", arena), "podFixed");
     struct cel_value scheduling = defaults_for("scheduling", member_of(class, "scheduling", arena), arena);
     struct cel_value selector =
-        merge_defaults(cel_get(spec, "nodeSelector"), cel_get(scheduling, "nodeSelector"), arena);
+        cel_with_defaults(cel_get(spec, "nodeSelector"), cel_get(scheduling, "nodeSelector"), arena);
     struct cel_value tolerations = cel_get(spec, "tolerations");
-    CEL_EACH (added, cel_get(scheduling, "tolerations")) {
-        bool there = false;
-        CEL_EACH (own, tolerations)
-            there |= cel_equal(*own, *added, &(size_t){SIZE_MAX}) == MATCH_YES;
-        tolerations = there ? tolerations : cel_append(tolerations, *added, arena);
-    }
+    if (scheduling.type == CEL_MAP)
+        tolerations = merge_tolerations(tolerations, cel_get(scheduling, "tolerations"), arena);
     overhead = defaults_for("overhead", overhead, arena);
     if (!class && !coverage_has(cluster, KIND_RUNTIME_CLASS, NULL))
         overhead = selector = tolerations = cel_unknown("it depends on a RuntimeClass that was not seen");
@@ -157,10 +182,10 @@ static struct cel_value apply_class(const struct sa_cluster *cluster, struct cel
 static struct cel_value open_host_ports(struct cel_value container, const void *context, struct arena *arena)
 {
     (void)context;
-    struct cel_value ports = {0};
-    CEL_EACH (port, cel_get(container, "ports"))
-        ports = cel_append(ports, cel_with_default(*port, "hostPort", cel_get(*port, "containerPort"), arena), arena);
-    return cel_with(container, "ports", ports, arena);
+    SA_LIST(struct cel_value) ports = {0};
+    for (CEL_ITEMS(port, cel_get(container, "ports")))
+        ARENA_APPEND(arena, ports, cel_with_default(*port, "hostPort", cel_get(*port, "containerPort"), arena));
+    return ports.count ? cel_with(container, "ports", cel_list(ports.items, ports.count), arena) : container;
 }
 
 struct cel_value mutations_apply(const struct mutations *mutations, struct cel_value spec, struct arena *arena)

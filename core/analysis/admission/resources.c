@@ -54,8 +54,8 @@ static struct admission_answer range_forces_limit(const struct pod *pod, const c
     if (!evidence)
         return (struct admission_answer){MATCH_NO, "", NULL};
     return (struct admission_answer){
-        MATCH_YES,
-        arena_format(pod->arena, "LimitRange %s sees to a %s limit", evidence->object->id.name, resource), evidence};
+        MATCH_YES, arena_format(pod->arena, "LimitRange %s sees to a %s limit", evidence->object->id.name, resource),
+        evidence};
 }
 
 /* Since 1.34 a quota asks nothing of the containers of a pod that has resources as a whole. */
@@ -104,6 +104,8 @@ static const struct field *broken_bound(const struct field *item, const char *re
         return least.field;
     if (most.is_set && (!limit.is_set || limit.value > most.value || request.value > most.value))
         return most.field;
+    if (limit.is_set && limit.value < request.value && limit.field->object == item->object)
+        return limit.field;
     if (ratio.is_set && (limit.value == 0 || limit.value > ratio.value * request.value * (1 + 1e-9)))
         return ratio.field;
     return NULL;

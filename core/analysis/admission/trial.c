@@ -24,18 +24,29 @@ static void add_right(struct builder *builder, struct cel_value spec)
                  mutations_apply(&builder->gate->mutations, spec, builder->arena));
 }
 
-static void add_class(struct builder *builder, struct cel_value spec, const char *name, enum match own_kernel)
+/* By the handler or, where that is NULL, by the name. The config may ask a VM of the namespace. */
+static enum match is_secure(const struct builder *builder, const char *name, const char *handler)
 {
-    struct arena *arena = builder->arena;
-    spec = cel_with(spec, "runtimeClassName", cel_string(name), arena);
-    if (own_kernel != MATCH_NO)
-        add_right(builder, spec);
-    if (own_kernel != MATCH_YES)
-        add_variant(builder, arena_format(arena, "with class %s", name),
-                    own_kernel == MATCH_MAYBE ? "whose runtime sandaudit does not know" : NULL, spec);
+    const enum isolation *isolation = runtime_isolation(builder->scene, name, handler);
+    if (!isolation)
+        return MATCH_MAYBE;
+    return *isolation >= runtime_needed_in(builder->scene, builder->gate->mutations.ns) ? MATCH_YES : MATCH_NO;
 }
 
-/* Classes that are not here go by their names: the pod's own, the usual ones, and those that a policy mentions. */
+static void add_class(struct builder *builder, struct cel_value spec, const char *name, const char *handler)
+{
+    struct arena *arena = builder->arena;
+    enum match secure = is_secure(builder, name, handler);
+    spec = cel_with(spec, "runtimeClassName", cel_string(name), arena);
+    if (secure != MATCH_NO)
+        add_right(builder, spec);
+    if (secure != MATCH_YES)
+        add_variant(builder, arena_format(arena, "with class %s", name),
+                    secure == MATCH_MAYBE ? "whose runtime sandaudit does not know" : NULL, spec);
+}
+
+/* Classes that are not here go by their names: the pod's own, a usual one of each kind, and those that a policy
+ * mentions. */
 static struct cel_words likely_classes(const struct builder *builder, struct cel_value spec)
 {
     struct cel_words names = {0};
@@ -43,13 +54,18 @@ static struct cel_words likely_classes(const struct builder *builder, struct cel
     cel_words_add(&names, "runc", builder->arena);
     if (own.type == CEL_STRING)
         cel_words_add(&names, own.text, builder->arena);
-    cel_words_add(&names, "gvisor", builder->arena);
+    cel_words_add(&names, is_secure(builder, "gvisor", NULL) == MATCH_YES ? "gvisor" : "kata", builder->arena);
+    /* Input without any class does not say which insecure ones the cluster has, so a mention must do. */
+    bool none_here = builder->scene->cluster->input != SA_INPUT_LIVE &&
+                     !cluster_all(builder->scene->cluster, KIND_RUNTIME_CLASS).count;
     const struct barriers *policies = &builder->gate->policies;
     for (size_t p = 0; p < policies->list.count; p++) {
         const struct cel_words *literals = &policies->list.items[p].policy->literals;
-        for (size_t i = 0; i < literals->list.count; i++)
-            if (runtime_has_own_kernel(builder->scene, literals->list.items[i], NULL) == MATCH_YES)
+        for (size_t i = 0; i < literals->list.count; i++) {
+            enum match secure = is_secure(builder, literals->list.items[i], NULL);
+            if (secure == MATCH_YES || (secure == MATCH_NO && none_here))
                 cel_words_add(&names, literals->list.items[i], builder->arena);
+        }
     }
     return names;
 }
@@ -62,13 +78,11 @@ static void vary_runtime(struct builder *builder, struct cel_value spec)
     struct cel_words names = likely_classes(builder, spec);
     for (size_t i = 0; i < names.list.count; i++)
         if (!cluster_find(cluster, KIND_RUNTIME_CLASS, "", names.list.items[i]))
-            add_class(builder, spec, names.list.items[i],
-                      runtime_has_own_kernel(builder->scene, names.list.items[i], NULL));
+            add_class(builder, spec, names.list.items[i], NULL);
     struct object_list classes = cluster_all(cluster, KIND_RUNTIME_CLASS);
     for (size_t i = 0; i < classes.count; i++) {
         const char *handler = json_string_value(json_object_get(document_tree(classes.items[i]->head), "handler"));
-        add_class(builder, spec, classes.items[i]->id.name,
-                  runtime_has_own_kernel(builder->scene, classes.items[i]->id.name, handler ? handler : ""));
+        add_class(builder, spec, classes.items[i]->id.name, handler ? handler : "");
     }
     if (!coverage_has(cluster, KIND_RUNTIME_CLASS, NULL))
         builder->trial.gap = coverage_gap(cluster, KIND_RUNTIME_CLASS, builder->arena);
@@ -76,9 +90,9 @@ static void vary_runtime(struct builder *builder, struct cel_value spec)
 
 static bool projects(struct cel_value volume, const char *kind)
 {
-    CEL_EACH(source, cel_get(cel_get(volume, "projected"), "sources"))
-    if (cel_find(*source, kind))
-        return true;
+    for (CEL_ITEMS(source, cel_get(cel_get(volume, "projected"), "sources")))
+        if (cel_find(*source, kind))
+            return true;
     return false;
 }
 
@@ -104,8 +118,8 @@ static void vary_token(struct builder *builder, struct cel_value spec)
     add_right(builder, spec);
     add_variant(builder, "with automount true", NULL, cel_with(spec, AUTOMOUNT, cel_bool(true), arena));
     add_variant(builder, "with automount unset", NULL, cel_without(spec, AUTOMOUNT, arena));
-    CEL_EACH(volume, applicant_constant(builder->scene, volumes))
-    add_variant(builder, "with a projected API token", NULL, spec_add_volume(spec, *volume, "/api-token", arena));
+    for (CEL_ITEMS(volume, applicant_constant(builder->scene, volumes)))
+        add_variant(builder, "with a projected API token", NULL, spec_add_volume(spec, *volume, "/api-token", arena));
 }
 
 static void vary_secret(struct builder *builder, struct cel_value spec)

@@ -162,6 +162,11 @@ enum match cel_equal(struct cel_value left, struct cel_value right, size_t *step
     return equal_scalars(left, right) ? MATCH_YES : MATCH_NO;
 }
 
+bool cel_same(struct cel_value left, struct cel_value right)
+{
+    return cel_equal(left, right, &(size_t){SIZE_MAX}) == MATCH_YES;
+}
+
 const struct cel_value *cel_find(struct cel_value map, const char *key)
 {
     for (size_t i = 0; map.type == CEL_MAP && i < map.count; i++)
@@ -195,6 +200,21 @@ struct cel_value cel_with(struct cel_value map, const char *key, struct cel_valu
 struct cel_value cel_with_default(struct cel_value map, const char *key, struct cel_value value, struct arena *arena)
 {
     return cel_find(map, key) ? map : cel_with(map, key, value, arena);
+}
+
+struct cel_value cel_with_defaults(struct cel_value map, struct cel_value defaults, struct arena *arena)
+{
+    if (map.type == CEL_UNKNOWN || defaults.type != CEL_MAP || !defaults.count)
+        return map;
+    if (map.type != CEL_MAP || !map.count)
+        return defaults;
+    struct cel_entry *entries = arena_alloc(arena, map.count + defaults.count, sizeof *entries);
+    memcpy(entries, map.entries, map.count * sizeof *entries);
+    size_t count = map.count;
+    for (size_t i = 0; i < defaults.count; i++)
+        if (!cel_find(map, defaults.entries[i].key))
+            entries[count++] = defaults.entries[i];
+    return cel_map(entries, count);
 }
 
 struct cel_value cel_without(struct cel_value map, const char *key, struct arena *arena)

@@ -45,9 +45,11 @@ struct cel_entry {
     struct cel_value value;
 };
 
-/* What is no list has no items. */
-#define CEL_EACH(item, list)                                                                                           \
-    for (const struct cel_value *item##_end = NULL, *item = cel_items((list), &item##_end); item != item##_end; item++)
+/* The head of a for loop. What is no list has no items. */
+#define CEL_ITEMS(item, list)                                                                                          \
+    const struct cel_value *item##_end = NULL, *item = cel_items((list), &item##_end);                                 \
+    item != item##_end;                                                                                                \
+    item++
 
 static inline const struct cel_value *cel_items(struct cel_value list, const struct cel_value **end)
 {
@@ -79,6 +81,8 @@ bool cel_is_string(struct cel_value value, const char *text);
 bool cel_has_known_keys(struct cel_value map);
 /* Takes one of `steps` for each part that it compares, and answers MATCH_MAYBE once they are spent. */
 enum match cel_equal(struct cel_value left, struct cel_value right, size_t *steps);
+/* Whether they are surely equal. For values read from objects, whose size bounds the time. */
+bool cel_same(struct cel_value left, struct cel_value right);
 
 /* NULL when it is no map or lacks the key. */
 const struct cel_value *cel_find(struct cel_value map, const char *key);
@@ -88,6 +92,7 @@ struct cel_value cel_get(struct cel_value map, const char *key);
 struct cel_value cel_with(struct cel_value map, const char *key, struct cel_value value, struct arena *arena);
 /* The same, unless the key is set already. */
 struct cel_value cel_with_default(struct cel_value map, const char *key, struct cel_value value, struct arena *arena);
+struct cel_value cel_with_defaults(struct cel_value map, struct cel_value defaults, struct arena *arena);
 struct cel_value cel_without(struct cel_value map, const char *key, struct arena *arena);
 /* A copy with one more item. Null counts as empty, and an unknown stays as it is. */
 struct cel_value cel_append(struct cel_value list, struct cel_value item, struct arena *arena);
