@@ -3,7 +3,10 @@
 
 #include "analysis/pod_security.h"
 #include "checks/checklist.h"
+#include "checks/pod/windows.h"
 #include "cluster/coverage.h"
+
+#define SECCOMP_ANNOTATION "seccomp.security.alpha.kubernetes.io/"
 
 static void judge_read_only_root(const struct pod *pod, struct verdict *verdict)
 {
@@ -29,13 +32,20 @@ static bool has_volume(const struct pod *pod, const char *name)
     FIELD_EACH (volume, pod->volumes)
         if (strcmp(volume_name(volume), name) == 0)
             return true;
-    /* A mount without a volume is of a claim template. */
+    /* A claim template replaces the volume of its name. */
+    const char *claims_path = pod->workload->kind->claims_path;
+    if (claims_path)
+        FIELD_EACH (claim, field_get(pod->root, claims_path))
+            if (field_is(field_get(claim, "metadata.name"), name))
+                return true;
     return pod_mount_of(pod, name, false);
 }
 
 static void fix_read_only_root(const struct pod *pod, struct proposal *proposal)
 {
     unsigned number = 0;
+    if (declines_for_windows(pod, proposal))
+        return;
     EACH_PATCHABLE_CONTAINER (container, pod) {
         const struct field *read_only = field_get(container->security, "readOnlyRootFilesystem");
         if (field_is_true(read_only))
@@ -103,20 +113,32 @@ static void judge_seccomp(const struct pod *pod, struct verdict *verdict)
     }
 }
 
+/* The annotation that came before the field does nothing now, but the API server refuses one that disagrees. */
+static void set_default_profile(const struct pod *pod, const struct field *profile, const char *annotation_key,
+                                struct proposal *proposal)
+{
+    const struct field *annotation = field_key(field_annotations(pod->template), annotation_key);
+    propose_set(proposal, profile, "{\"type\":\"RuntimeDefault\"}");
+    if (!field_is(annotation, "runtime/default") && !field_is(annotation, "docker/default"))
+        propose_remove(proposal, annotation);
+}
+
 static void fix_seccomp(const struct pod *pod, struct proposal *proposal)
 {
-    static const char runtime_default[] = "{\"type\":\"RuntimeDefault\"}";
     static const char risk[] = "browsers, bubblewrap and nested containers need calls that it blocks, and fail with "
                                "\"operation not permitted\"";
     static const char replace[] = "replace Unconfined with the runtime's seccomp profile";
     const struct field *shared = field_get(pod->security, "seccompProfile");
     bool inherited = false;
+    if (declines_for_windows(pod, proposal))
+        return;
     EACH_PATCHABLE_CONTAINER (container, pod) {
         const struct field *own = field_get(container->security, "seccompProfile");
         inherited |= !own->value;
         if (own->value && !confines(own)) {
             propose(proposal, SA_FIX_AGGRESSIVE, replace, risk);
-            propose_set(proposal, own, runtime_default);
+            set_default_profile(
+                pod, own, arena_format(pod->arena, "container." SECCOMP_ANNOTATION "%s", container->name), proposal);
         }
     }
     if (shared->value ? confines(shared) : !inherited)
@@ -125,7 +147,7 @@ static void fix_seccomp(const struct pod *pod, struct proposal *proposal)
         propose(proposal, SA_FIX_AGGRESSIVE, replace, risk);
     else
         propose(proposal, SA_FIX_TEST_FIRST, "use the runtime's seccomp profile", risk);
-    propose_set(proposal, shared, runtime_default);
+    set_default_profile(pod, shared, SECCOMP_ANNOTATION "pod", proposal);
 }
 
 const struct check check_seccomp = {

@@ -122,13 +122,29 @@ static void judge_host_path(const struct pod *pod, struct verdict *verdict)
     }
 }
 
+/* A container cannot start with a folder mounted over a file, and an empty one hides what its image has there. */
+static bool is_scratch_folder(const struct pod *pod, const struct field *volume)
+{
+    const char *type = field_text(field_get(volume, "hostPath.type"));
+    const char *path = field_text(field_get(volume, "hostPath.path"));
+    bool looks_like_file = sa_text_ends_with(path, ".sock") || sa_text_starts_with(path, "/etc/") ||
+                           (sa_text_starts_with(path, "/dev/") && !sa_text_starts_with(path, "/dev/shm"));
+    return (*type ? sa_text_starts_with(type, "Directory") : !looks_like_file) &&
+           pod_mount_of(pod, volume_name(volume), true);
+}
+
 static void fix_host_path(const struct pod *pod, struct proposal *proposal)
 {
     FIELD_EACH (volume, pod->volumes) {
         if (!field_get(volume, "hostPath")->value)
             continue;
-        propose(proposal, SA_FIX_AGGRESSIVE, "replace hostPath volumes with empty ones",
+        propose(proposal, SA_FIX_AGGRESSIVE,
+                "remove hostPath volumes, with an empty one for each folder that it writes to",
                 "whatever it read from the node, a socket included, is gone, and what it writes ends with the pod");
+        if (!is_scratch_folder(pod, volume)) {
+            propose_remove_volume(proposal, pod, volume);
+            continue;
+        }
         propose_remove(proposal, field_get(volume, "hostPath"));
         propose_set(proposal, field_get(volume, "emptyDir"), "{\"sizeLimit\":\"1Gi\"}");
     }

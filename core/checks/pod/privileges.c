@@ -1,5 +1,6 @@
 /* Who a container's processes are, and what they may become. */
 #include "checks/checklist.h"
+#include "checks/pod/windows.h"
 
 #define NON_ROOT_USER "1000"
 
@@ -29,6 +30,24 @@ static bool is_user_zero(const struct field *user)
     return field_integer(user, &id) && id == 0;
 }
 
+static bool mounts_host_path(const struct pod *pod, const struct container *container)
+{
+    FIELD_EACH (volume, pod->volumes)
+        FIELD_EACH (mount, field_get(container->field, "volumeMounts"))
+            if (field_get(volume, "hostPath")->value && sa_text_equal(volume_name(mount), volume_name(volume)))
+                return true;
+    return false;
+}
+
+/* Another user gets none of a container's capabilities, and cannot open the node's files or sockets. */
+static bool has_powers_of_root(const struct pod *pod, const struct container *container)
+{
+    FIELD_EACH (added, field_get(container->security, "capabilities.add"))
+        if (!field_is(added, "NET_BIND_SERVICE"))
+            return true;
+    return field_is_true(field_get(container->security, "privileged")) || mounts_host_path(pod, container);
+}
+
 /* Per container, since a user set on the pod would also change containers that are fine, and injected ones. */
 static void fix_run_as_non_root(const struct pod *pod, struct proposal *proposal)
 {
@@ -39,6 +58,8 @@ static void fix_run_as_non_root(const struct pod *pod, struct proposal *proposal
     const struct field *pod_user = field_get(pod->security, "runAsUser");
     const struct field *pod_non_root = field_get(pod->security, "runAsNonRoot");
     bool any_explicit_root = false;
+    if (declines_for_windows(pod, proposal))
+        return;
     EACH_PATCHABLE_CONTAINER (container, pod) {
         const struct field *user = pod_setting(pod, container, "runAsUser");
         const struct field *non_root = pod_setting(pod, container, "runAsNonRoot");
@@ -48,9 +69,9 @@ static void fix_run_as_non_root(const struct pod *pod, struct proposal *proposal
             continue;
         any_explicit_root |= explicit_root;
         if (needs_user) {
-            propose(proposal, explicit_root ? SA_FIX_AGGRESSIVE : SA_FIX_TEST_FIRST,
-                    explicit_root ? "run as user " NON_ROOT_USER " instead of root" : "run as user " NON_ROOT_USER,
-                    risk);
+            bool in_use = explicit_root || has_powers_of_root(pod, container);
+            propose(proposal, in_use ? SA_FIX_AGGRESSIVE : SA_FIX_TEST_FIRST,
+                    in_use ? "run as user " NON_ROOT_USER " instead of root" : "run as user " NON_ROOT_USER, risk);
             propose_set(proposal, field_get(container->security, "runAsUser"), NON_ROOT_USER);
         } else {
             propose(proposal, SA_FIX_SAFE, safe_summary, NULL);
@@ -82,15 +103,6 @@ const struct check check_run_as_non_root = {
     .judge = judge_run_as_non_root,
     .fix = fix_run_as_non_root,
 };
-
-/* The API server refuses the Linux settings on such a pod. */
-static bool declines_for_windows(const struct pod *pod, struct proposal *proposal)
-{
-    bool windows = field_is(field_get(pod->spec, "os.name"), "windows");
-    if (windows)
-        propose_manual(proposal, "a Windows pod has no such setting");
-    return windows;
-}
 
 static void judge_privilege_escalation(const struct pod *pod, struct verdict *verdict)
 {
