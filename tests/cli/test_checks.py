@@ -161,3 +161,24 @@ def test_a_runtime_socket_is_called_out(sandaudit):
 def test_a_pass_says_what_it_assumed(sandaudit):
     assert "assumes that the network plugin enforces" in findings(sandaudit, [pod(), egress()])["egress-internet"]["message"]
     assert "assumes that pods out of sight" in findings(sandaudit, [deployment()], *DUMP)["privileged"]["message"]
+
+
+def ignoring(**condition):
+    return {"podFailurePolicy": {"rules": [{"action": "Ignore", **condition}]}}
+
+
+@pytest.mark.parametrize("spec, job_spec, status", [
+    (pod_spec(), ignoring(onExitCodes={"operator": "In", "values": [42]}), "fail"),
+    (pod_spec(), ignoring(onPodConditions=[{"type": "DisruptionTarget"}]), "pass"),
+    (pod_spec(container(restartPolicy="OnFailure")), {}, "fail"),
+    (pod_spec(container(restartPolicy="Never", restartPolicyRules=[{"action": "Restart"}])), {}, "fail"),
+    (pod_spec(initContainers=[container("sidecar", restartPolicy="Always")]), {}, "pass"),
+])
+def test_code_cannot_earn_itself_another_run(sandaudit, spec, job_spec, status):
+    finding = findings(sandaudit, [job(spec, job_spec={"backoffLimit": 0, **job_spec})])["no-retry"]
+    assert (finding["status"], finding["fix"]) == (status, "manual" if status == "fail" else None)
+
+
+def test_a_pod_whose_container_restarts_is_not_disposable(sandaudit):
+    spec = pod_spec(container(restartPolicy="Always"), restartPolicy="Never")
+    assert findings(sandaudit, [pod(spec)])["disposable"]["status"] == "fail"

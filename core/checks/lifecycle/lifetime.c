@@ -67,13 +67,27 @@ static void judge_disposable_sandbox(const struct pod *pod, struct verdict *verd
         verdict_fail(verdict, expiry_of(pod), "it never expires, so it may serve task after task");
 }
 
+/* A container's own policy overrides the pod's. On an init container, Always only makes it a sidecar. */
+static const struct field *own_restart_of(const struct pod *pod)
+{
+    EACH_CONTAINER (container, pod) {
+        const struct field *policy = field_get(container->field, "restartPolicy");
+        const struct field *rule = field_first_item(field_get(container->field, "restartPolicyRules"));
+        if (rule || field_is(policy, "OnFailure") || (field_is(policy, "Always") && container->type != CONTAINER_INIT))
+            return rule ? rule : policy;
+    }
+    return NULL;
+}
+
 static void judge_disposable(const struct pod *pod, struct verdict *verdict)
 {
     const struct workload_kind *kind = pod_controller_kind(pod);
     const struct field *restart = field_get(pod->spec, "restartPolicy");
     switch (kind->lifetime) {
     case LIFETIME_POD:
-        if (field_is(restart, "Never"))
+        if (own_restart_of(pod))
+            verdict_fail(verdict, own_restart_of(pod), "a container is restarted, with its volumes as they were");
+        else if (field_is(restart, "Never"))
             verdict_pass(verdict, restart, "the pod runs once");
         else
             verdict_fail(verdict, restart, "the pod is restarted, with its volumes as they were");
@@ -199,13 +213,26 @@ static bool is_zero(const struct field *field)
     return field_integer(field, &value) && value == 0;
 }
 
+/* A failure that is ignored does not count against backoffLimit, and the code chooses how it exits. */
+static const struct field *ignored_exit_of(const struct pod *pod)
+{
+    FIELD_EACH (rule, field_get(pod->job, "podFailurePolicy.rules"))
+        if (field_is(field_get(rule, "action"), "Ignore") && field_get(rule, "onExitCodes")->value)
+            return rule;
+    return NULL;
+}
+
 static void judge_no_retry(const struct pod *pod, struct verdict *verdict)
 {
     const struct field *restart = field_get(pod->spec, "restartPolicy");
     if (!field_is(restart, "Never"))
         verdict_fail(verdict, restart, "its containers restart in place");
+    if (own_restart_of(pod))
+        verdict_fail(verdict, own_restart_of(pod), "a container restarts in place by a policy of its own");
     if (!pod->job)
         say_controller_missing(pod, verdict);
+    else if (ignored_exit_of(pod))
+        verdict_fail(verdict, ignored_exit_of(pod), "its podFailurePolicy runs it again after some exit codes");
     else if (is_zero(field_get(pod->job, "backoffLimit")))
         verdict_pass(verdict, field_get(pod->job, "backoffLimit"), "a failed task is not run again");
     else
@@ -216,6 +243,9 @@ static void fix_no_retry(const struct pod *pod, struct proposal *proposal)
 {
     if (!pod->job)
         return;
+    if (own_restart_of(pod) || ignored_exit_of(pod))
+        propose_manual(proposal, "remove the rule at %s",
+                       field_path(own_restart_of(pod) ? own_restart_of(pod) : ignored_exit_of(pod), pod->arena));
     propose(proposal, SA_FIX_SAFE, "do not run a failed task again", NULL);
     if (!is_zero(field_get(pod->job, "backoffLimit")))
         propose_set(proposal, field_get(pod->job, "backoffLimit"), "0");
@@ -229,7 +259,8 @@ const struct check check_no_retry = {
     .about.severity = SA_SEVERITY_LOW,
     .about.roles = FOR_SANDBOXES,
     .about.failure = "runs failed code again",
-    .about.passes_when = "The Job has backoffLimit: 0, and its pod restartPolicy: Never.",
+    .about.passes_when = "The Job has backoffLimit: 0, and its pod restartPolicy: Never. No rule for a container or an "
+                         "exit code overrides them.",
     .about.why = "By default a Job tries seven times, which gives an unreliable exploit seven chances.",
     .about.remedy = "Set backoffLimit: 0 and restartPolicy: Never.",
     .jobs_only = true,
