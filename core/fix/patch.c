@@ -126,6 +126,7 @@ static void walk_member(struct walk *walk, const char *key, json_t *old, json_t 
 {
     size_t length = enter_key(walk, key);
     if (!value) {
+        operate(walk, "test", old);
         operate(walk, "remove", NULL);
     } else if (json_is_object(old) && json_is_object(value)) {
         walk_map(walk, old, value);

@@ -49,8 +49,16 @@ static void add_patch_command(const struct sa_cluster *cluster, const struct sa_
     sa_buffer_add(out, "\n");
 }
 
-static void add_instructions(const struct sa_cluster *cluster, const struct sa_workload *workload, json_t *patch,
-                             struct sa_buffer *out)
+static bool restarts_pods(const struct sa_object *object, const json_t *tree)
+{
+    const json_t *spec = json_object_get(tree, "spec");
+    const char *strategy = json_string_value(json_object_get(json_object_get(spec, "updateStrategy"), "type"));
+    return workload_kind_of(object->kind)->rollout == ROLLOUT_RESTARTS && !sa_text_equal(strategy, "OnDelete") &&
+           !json_is_true(json_object_get(spec, "paused"));
+}
+
+static void add_instructions(const struct sa_cluster *cluster, const struct sa_workload *workload,
+                             const struct revision *revision, json_t *patch, struct sa_buffer *out)
 {
     const struct sa_object *object = workload->object;
     enum rollout rollout = workload_kind_of(object->kind)->rollout;
@@ -71,8 +79,9 @@ static void add_instructions(const struct sa_cluster *cluster, const struct sa_w
         return;
     }
     say(out, "%s",
-        rollout == ROLLOUT_RESTARTS ? "This restarts its pods:"
-                                    : "Pods that are running keep the old settings until they are replaced:");
+        restarts_pods(object, revision->before)
+            ? "This restarts its pods:"
+            : "Pods that are running keep the old settings until they are replaced:");
     add_patch_command(cluster, object, patch, out);
 }
 
@@ -92,7 +101,7 @@ static void add_revision(const struct sa_cluster *cluster, const struct sa_workl
 {
     const struct sa_object *object = workload->object;
     json_t *patch = (object->kind->custom ? patch_operations : patch_strategic)(revision->before, revision->after);
-    add_instructions(cluster, workload, patch, out);
+    add_instructions(cluster, workload, revision, patch, out);
     if (object->kind->custom)
         tree_add_yaml(patch, "", out);
     else

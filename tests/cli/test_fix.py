@@ -57,6 +57,10 @@ def test_a_class_that_contradicts_the_node_selector_is_not_used(sandaudit):
     ("privilege-escalation", pod_spec(container(securityContext={"privileged": True}))),
     ("privilege-escalation", pod_spec(container(securityContext={"capabilities": {"add": ["SYS_ADMIN"]}}))),
     ("run-as-non-root", pod_spec(securityContext={"runAsUser": 0})),
+    ("run-as-non-root", pod_spec(container(securityContext={"privileged": True}))),
+    ("run-as-non-root", pod_spec(container(securityContext={"capabilities": {"add": ["NET_ADMIN"]}}))),
+    ("run-as-non-root", pod_spec(container(volumeMounts=[{"name": "v", "mountPath": "/run/docker.sock"}]),
+                                 volumes=[{"name": "v", "hostPath": {"path": "/run/docker.sock"}}])),
     ("seccomp", pod_spec(securityContext={"seccompProfile": {"type": "Unconfined"}})),
     ("host-path", pod_spec(volumes=[{"name": "v", "hostPath": {"path": "/"}}])),
     ("service-links", pod_spec(container(args=["--db=$(DB_SERVICE_HOST)"]))),
@@ -91,6 +95,47 @@ def test_tmp_takes_no_name_or_path_that_is_taken(sandaudit):
     assert ["volumeMounts" in each for each in patch["containers"]] == [True, False]
 
 
+def test_tmp_does_not_become_a_claim(sandaudit):
+    stateful = {**deployment(), "kind": "StatefulSet"}
+    stateful["spec"]["volumeClaimTemplates"] = [{"metadata": {"name": "tmp"}}]
+    (patch,) = documents(sandaudit, [stateful], "--only", "read-only-root")
+    assert [volume["name"] for volume in patch["spec"]["template"]["spec"]["volumes"]] == ["tmp-2"]
+
+
+@pytest.mark.parametrize("source, read_only, kept", [
+    ({"path": "/var/cache"}, False, True),
+    ({"path": "/usr/share/ca-certificates"}, True, False),
+    ({"path": "/etc/localtime"}, False, False),
+    ({"path": "/opt/tool", "type": "File"}, False, False),
+    ({"path": "/run/docker.sock"}, False, False),
+])
+def test_only_a_folder_that_is_written_to_becomes_an_empty_one(sandaudit, source, read_only, kept):
+    mount = {"name": "v", "mountPath": source["path"], "readOnly": read_only}
+    spec = pod_spec(container(volumeMounts=[mount]), volumes=[{"name": "v", "hostPath": source}])
+    emptied = {"volumes": [{"name": "v", "hostPath": None, "emptyDir": {"sizeLimit": "1Gi"}}]}
+    removed = {"containers": [{"name": "main", "volumeMounts": [{"mountPath": source["path"], "$patch": "delete"}]}],
+               "volumes": [{"name": "v", "$patch": "delete"}]}
+    assert patched_spec(sandaudit, [deployment(spec)], "--only", "host-path", *AGGRESSIVE) == \
+        (emptied if kept else removed)
+
+
+@pytest.mark.parametrize("mark", [{"os": {"name": "windows"}}, {"nodeSelector": {"kubernetes.io/os": "windows"}}])
+def test_a_windows_pod_gets_no_linux_setting(sandaudit, mark):
+    assert patched_spec(sandaudit, [deployment(pod_spec(**mark), role="spawner")], *AGGRESSIVE) is None
+
+
+@pytest.mark.parametrize("kind, settings, restarts", [
+    ("Deployment", {}, True),
+    ("Deployment", {"paused": True}, False),
+    ("StatefulSet", {"updateStrategy": {"type": "OnDelete"}}, False),
+])
+def test_it_says_whether_pods_restart(sandaudit, kind, settings, restarts):
+    workload = {**deployment(), "kind": kind}
+    workload["spec"].update(settings)
+    patch = fix(sandaudit, [workload])
+    assert ("This restarts its pods" in patch, "keep the old settings" in patch) == (restarts, not restarts)
+
+
 def test_a_first_policy_keeps_dns_and_served_ports(sandaudit):
     service = resource("v1", "Service", "task", spec={"selector": {"app": "task"}, "ports": [{"port": 80, "targetPort": 8080}]})
     out, into = (each["spec"] for each in policies(sandaudit, [deployment(), service]))
@@ -116,6 +161,23 @@ def test_like_jobs_share_their_policies_and_get_no_command(sandaudit):
     assert "kubectl patch" not in fix(sandaudit, objects) and "whatever creates it" in fix(sandaudit, objects)
 
 
+@pytest.mark.parametrize("other", [
+    container(ports=[{"containerPort": 8080}]),
+    container(env=[{"name": "AWS_WEB_IDENTITY_TOKEN_FILE", "value": "/token"}]),
+])
+def test_a_job_with_other_needs_is_not_put_under_the_same_policy(sandaudit, other):
+    objects = [job(labels={"app": "exec"}), job(pod_spec(other), name="other", labels={"app": "exec"})]
+    assert [each["spec"]["podSelector"]["matchLabels"] for each in policies(sandaudit, objects, "job/task")] == [
+        {"sandaudit/workload": "job-task"}] * 2
+
+
+def test_a_policy_spares_neighbours_that_were_not_read(sandaudit):
+    dump = [deployment(metadata={"uid": "1"}), {"apiVersion": "networking.k8s.io/v1", "kind": "NetworkPolicyList", "items": []}]
+    no_pods = {"apiVersion": "v1", "kind": "PodList", "items": []}
+    assert [policies(sandaudit, objects)[0]["spec"]["podSelector"]["matchLabels"] for objects in (dump, [*dump, no_pods])] == [
+        {"sandaudit/workload": "deploy-task"}, {"app": "task"}]
+
+
 def test_an_agent_keeps_its_egress_unless_asked(sandaudit):
     assert [each["spec"]["policyTypes"] for each in policies(sandaudit, [deployment(role="agent")])] == [["Ingress"]]
 
@@ -138,6 +200,13 @@ def test_a_custom_resource_gets_guarded_operations(sandaudit):
         {"op": "test", "path": f"{place}/securityContext", "value": None},
         {"op": "add", "path": f"{place}/securityContext", "value": {"allowPrivilegeEscalation": False}},
     ]]
+
+
+def test_a_removal_is_guarded_too(sandaudit):
+    sandbox = resource("agents.x-k8s.io/v1beta1", "Sandbox", "task", spec={"podTemplate": {"spec": pod_spec(hostPID=True)}})
+    place = "/spec/podTemplate/spec/hostPID"
+    assert documents(sandaudit, [sandbox], "--only", "host-namespaces", *AGGRESSIVE) == [[
+        {"op": "test", "path": place, "value": True}, {"op": "remove", "path": place}]]
 
 
 @pytest.mark.parametrize("up_to", ["safe", "test-first", "aggressive"])

@@ -1,6 +1,10 @@
 #include "checks/network/subject.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+#include "checks/checklist.h"
+#include "cluster/coverage.h"
 
 #define WORKLOAD_LABEL "sandaudit/workload"
 
@@ -52,13 +56,40 @@ static bool is_one_off(const struct workload *workload)
     return workload->object->kind->id == KIND_JOB || workload->object->kind->id == KIND_POD;
 }
 
-/* One-off sandboxes that are labelled alike come from one spawner, and share a policy. */
+/* What decides the rules of a workload's first policies, and the class of that fix. */
+static const char *needs_of(struct scene *scene, struct workload *workload)
+{
+    char *key = sa_format("network needs %p", (void *)workload);
+    char *needs = scene_recall(scene, key);
+    if (!needs) {
+        struct arena scratch = {0};
+        struct reader reader = {.arena = &scratch};
+        const struct pod *pod = pod_view(scene, workload, workload->object, &reader);
+        struct sa_buffer text = {0};
+        sa_buffer_printf(&text, "%d", check_status(&check_cloud_identity, pod) == SA_STATUS_FAIL);
+        EACH_CONTAINER (container, pod) {
+            FIELD_EACH (port, field_get(container->field, "ports")) {
+                const char *protocol = field_string(field_get(port, "protocol"));
+                sa_buffer_printf(&text, " %s:%lld/%s", field_text(field_get(port, "name")),
+                                 (long long)json_integer_value(field_get(port, "containerPort")->value),
+                                 protocol ? protocol : "TCP");
+            }
+        }
+        needs = scene_remember(scene, key, arena_take(&scene->arena, &text));
+        arena_finish(&scratch);
+    }
+    free(key);
+    return needs;
+}
+
+/* One-off sandboxes that are labelled alike come from one spawner, and share a policy if the same one suits them. */
 static bool is_sibling(const struct pod *pod, const struct selector *selector, struct workload *other)
 {
     return is_one_off(pod->workload) && other->object->kind == pod->workload->object->kind &&
            pod->workload->role == SA_ROLE_SANDBOX && other->role == SA_ROLE_SANDBOX &&
            selector_of(workload_labels(pod->scene, other), pod->arena).requirements.count ==
-               selector->requirements.count;
+               selector->requirements.count &&
+           strcmp(needs_of(pod->scene, pod->workload), needs_of(pod->scene, other)) == 0;
 }
 
 static bool spares_neighbours(const struct pod *pod, const struct selector *selector, bool *shared)
@@ -110,7 +141,9 @@ struct subject subject_of(const struct pod *pod, struct proposal *proposal)
     const char *path = pod->workload->kind->selector_path;
     struct labels own = path ? labels_read(field_get(pod->root, path)) : (struct labels){0};
     struct selector choices[] = {selector_of(&own, pod->arena), selector_of(&pod->labels, pod->arena)};
-    for (size_t i = 0; i < SA_COUNT(choices); i++) {
+    /* A pod that was not read may carry any of its labels. */
+    bool neighbours_seen = coverage_has(pod->cluster, KIND_POD, pod->ns);
+    for (size_t i = 0; neighbours_seen && i < SA_COUNT(choices); i++) {
         bool shared = false;
         if (choices[i].requirements.count && spares_neighbours(pod, &choices[i], &shared))
             return subject_from(pod, &choices[i], shared);
