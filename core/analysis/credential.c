@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/base64.h"
+
 #define DIGITS "0123456789"
 #define LOWER "abcdefghijklmnopqrstuvwxyz"
 #define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -63,19 +65,21 @@ static struct words split_name(const char *name)
 static enum name_kind classify_word(const char *word, const char *before)
 {
     /* What comes before KEY, TOKEN or SECRET when they are no credential: SORT_KEY, EOS_TOKEN, PULL_SECRET. */
-    static const char harmless[] = " PUBLIC PUB SORT PARTITION CACHE LABEL ANNOTATION TOPOLOGY ROUTING PRIMARY FOREIGN"
-                                   " HASH RANGE IDEMPOTENCY TAINT SELECTOR OBJECT CONFIG MAP HOT GPG EOS BOS PAD STOP"
+    static const char harmless[] = " PUBLIC PUB SORT PARTITION CACHE LABEL ANNOTATION TOPOLOGY ROUTING FOREIGN"
+                                   " RANGE IDEMPOTENCY TAINT SELECTOR OBJECT CONFIG MAP HOT GPG EOS BOS PAD STOP"
                                    " UNK SEP MAX MIN PER PULL TLS CERT EXISTING FIRST ";
+    /* A table's PRIMARY_KEY is a column, and a storage account's is its password. */
+    static const char either[] = " PRIMARY HASH ";
     if (listed(word, " PASSWORD PASSWD PASSPHRASE ") || sa_text_ends_with(word, "PASSWORD"))
         return NAME_CREDENTIAL;
     if (listed(before, harmless))
         return NAME_SETTING;
     if (listed(word, " KEY PASS PWD "))
-        return *before ? NAME_CREDENTIAL : NAME_DOUBTFUL;
+        return *before && !listed(before, either) ? NAME_CREDENTIAL : NAME_DOUBTFUL;
     if (listed(word, " APIKEY ACCESSKEY SECRETKEY PRIVATEKEY REQUIREPASS CREDENTIAL CREDENTIALS AUTHORIZATION ") ||
         sa_text_ends_with(word, "TOKEN") || sa_text_ends_with(word, "SECRET"))
         return NAME_CREDENTIAL;
-    return listed(word, " KEYS TOKENS SECRETS AUTH PAT SALT COOKIE BEARER ") ? NAME_DOUBTFUL : NAME_SETTING;
+    return listed(word, " KEYS TOKENS SECRETS AUTH PAT SALT COOKIE BEARER SIG ") ? NAME_DOUBTFUL : NAME_SETTING;
 }
 
 static enum name_kind classify_name(const char *name)
@@ -86,7 +90,11 @@ static enum name_kind classify_name(const char *name)
         " METHOD HEADER PREFIX TTL LIMIT LENGTH SIZE COUNT BUDGET EXPIRY EXPIRATION TIMEOUT"
         " SECONDS ENABLED REQUIRED ENV VAR SOURCE PROVIDER STORE BACKEND ISSUER AUDIENCE"
         " ALGORITHM VERSION ARN USER USERNAME STDIN DOMAIN ";
+    /* What only tells one credential from another: DB_PASSWORD_PROD. */
+    static const char which[] = " PROD PRODUCTION STAGING DEV TEST OLD NEW ADMIN ROOT VALUE PLAIN ";
     struct words words = split_name(name);
+    while (words.count && listed(words.items[words.count - 1], which))
+        words.count--;
     for (size_t i = words.count; i-- > 0;) {
         if (listed(words.items[i], about))
             return NAME_SETTING;
@@ -161,35 +169,118 @@ static bool starts_known_key(const char *text)
     return false;
 }
 
-static bool has_url_password(const char *text)
+/* Whether the base64 at the start of `text` spells `part` early on. */
+static bool encodes(const char *text, const char *part)
 {
+    enum {
+        MOST_DIGITS = 128
+    };
+    size_t length = strspn(text, DIGITS LOWER UPPER "+/");
+    char *digits = sa_copy_bytes(text, length < MOST_DIGITS ? length : MOST_DIGITS);
+    struct sa_buffer plain = {0};
+    bool found = base64_decode(digits, &plain) && strstr(sa_buffer_text(&plain), part);
+    for (size_t i = 0; found && i < plain.length; i++)
+        found = (plain.data[i] >= ' ' && plain.data[i] <= '~') || is_one_of(plain.data[i], "\r\n");
+    sa_buffer_finish(&plain);
+    free(digits);
+    return found;
+}
+
+static bool starts_encoded(const char *text)
+{
+    /* The second is the start of any PEM. */
+    return (sa_text_starts_with(text, "Basic ") && encodes(text + strlen("Basic "), ":")) ||
+           (sa_text_starts_with(text, "LS0tLS1CRUdJTi") && encodes(text, "PRIVATE KEY"));
+}
+
+/* Whether the first `length` bytes are user:password, with a password that is no variable. */
+static bool is_login(const char *text, size_t length)
+{
+    const char *colon = memchr(text, ':', length);
+    return colon && colon + 1 < text + length && !is_one_of(colon[1], "${");
+}
+
+/* Go's MySQL driver takes user:password@tcp(host). */
+static bool has_dsn_password(const char *text)
+{
+    const char *end = strstr(text, "@tcp(");
+    const char *start = end;
+    while (start && start > text && !is_one_of(start[-1], " \n\"'"))
+        start--;
+    return end && is_login(start, (size_t)(end - start));
+}
+
+/* Whoever knows such a URL can post to it. */
+static bool is_webhook(const char *location)
+{
+    static const char *const starts[] = {"hooks.slack.com/services/T", "discord.com/api/webhooks/"};
+    for (size_t i = 0; i < SA_COUNT(starts); i++)
+        if (sa_text_starts_with(location, starts[i]))
+            return !is_one_of(location[strspn(location, NAME_CHARACTERS "/")], "${");
+    return false;
+}
+
+static bool has_url_credential(const char *text)
+{
+    enum {
+        SHORTEST_TOKEN = 40
+    }; /* longer than the public key in a Sentry URL */
     for (const char *at = strstr(text, "://"); at; at = strstr(at + 1, "://")) {
         const char *authority = at + strlen("://");
         size_t length = strcspn(authority, "@/ \n\"'");
-        const char *colon = memchr(authority, ':', length);
-        if (authority[length] == '@' && colon && colon[1] != '@' && !is_one_of(colon[1], "${"))
+        bool token_as_user = length >= SHORTEST_TOKEN && strspn(authority, DIGITS LOWER UPPER) == length;
+        if (authority[length] == '@' ? token_as_user || is_login(authority, length) : is_webhook(authority))
             return true;
     }
     return false;
 }
 
-/* After a name: NAME=value, "name": "value", or --name value. */
-static bool starts_pair(const char *name, size_t length)
+/* A quote is escaped in JSON that is itself in a string. */
+static const char *past_quote(const char *at)
 {
-    const char *at = name + length;
-    at += is_one_of(*at, "\"'");
-    bool flag = *name == '-' && *at == ' ';
-    if (!flag && (!is_one_of(*at, "=:") || at[1] == '/'))
+    const char *quote = at + strspn(at, "\\");
+    return is_one_of(*quote, "\"'") ? quote + 1 : at;
+}
+
+/* Where the value starts in NAME=value, "name": "value", name = "value", --name value or ${NAME:-value}; or NULL. */
+static const char *value_after(const char *name, size_t length)
+{
+    const char *at = past_quote(name + length);
+    const char *sign = at + strspn(at, " \t");
+    if (*name == '-' && sign > at) {
+        while (sa_text_starts_with(sign, "\\\n"))
+            sign += 2 + strspn(sign + 2, " \t");
+        return *sign == '-' ? NULL : past_quote(sign);
+    }
+    if (sign > at) {
+        /* Without quotes it is a variable or a call. */
+        const char *value = *sign == '=' ? sign + 1 + strspn(sign + 1, " \t") : NULL;
+        return value && past_quote(value) > value ? past_quote(value) : NULL;
+    }
+    if (*at == '=')
+        return at[1] == '/' ? NULL : past_quote(at + 1);
+    if (*at != ':' || is_one_of(at[1], "/?+"))
+        return NULL;
+    return past_quote(at + 1 + is_one_of(at[1], "-=") + strspn(at + 1, " "));
+}
+
+static bool is_curl_user(const char *flag, size_t length)
+{
+    return (length == strlen("-u") && sa_text_starts_with(flag, "-u")) ||
+           (length == strlen("--user") && sa_text_starts_with(flag, "--user"));
+}
+
+static bool starts_pair(const char *name, size_t length, bool after_curl)
+{
+    const char *at = value_after(name, length);
+    if (!at)
         return false;
-    if (*at++ != '=')
-        at += strspn(at, " ");
-    if (flag && *at == '-')
-        return false;
-    at += is_one_of(*at, "\"'");
+    if (after_curl && is_curl_user(name, length))
+        return is_login(at, strcspn(at, " \t\r\n\"'"));
     if (sa_text_starts_with(at, "Bearer ") || sa_text_starts_with(at, "Basic "))
         at = strchr(at, ' ') + 1;
     char *key = sa_copy_bytes(name, length);
-    char *value = sa_copy_bytes(at, strcspn(at, " \t\r\n\"'&;,\\"));
+    char *value = sa_copy_bytes(at, strcspn(at, " \t\r\n\"'&;,}\\"));
     bool found = named_as_credential(key, value);
     free(key);
     free(value);
@@ -198,12 +289,14 @@ static bool starts_pair(const char *name, size_t length)
 
 bool credential_is_in_text(const char *text)
 {
-    if (strstr(text, SA_MASK) || strstr(text, "PRIVATE KEY-----") || has_url_password(text))
+    if (strstr(text, SA_MASK) || strstr(text, "PRIVATE KEY-----") || has_url_credential(text) || has_dsn_password(text))
         return true;
+    bool after_curl = false;
     for (const char *at = text + strcspn(text, NAME_CHARACTERS); *at; at += strcspn(at, NAME_CHARACTERS)) {
         size_t length = strspn(at, NAME_CHARACTERS);
-        if (starts_known_key(at) || starts_pair(at, length))
+        if (starts_known_key(at) || starts_encoded(at) || starts_pair(at, length, after_curl))
             return true;
+        after_curl |= length == strlen("curl") && sa_text_starts_with(at, "curl");
         at += length;
     }
     return false;
@@ -214,22 +307,39 @@ bool credential_is_pair(const char *name, const char *value)
     return named_as_credential(name, value) || credential_is_in_text(value);
 }
 
-static bool is_in_list(const json_t *list, size_t index, const char *value)
+/* An unquoted PIN is a number, and no less a secret. */
+static const char *text_of(const json_t *item)
 {
-    const char *before = index ? json_string_value(json_array_get(list, index - 1)) : NULL;
+    return json_is_number(item) ? "number" : json_string_value(item);
+}
+
+/* `words` ends at `end` with what comes before the value. */
+static bool is_argument(const json_t *words, size_t end, const char *value)
+{
+    const char *before = end ? json_string_value(json_array_get(words, end - 1)) : NULL;
+    const char *program = json_string_value(json_array_get(words, 0));
     bool follows_flag = before && *before == '-' && !before[strspn(before, NAME_CHARACTERS)] && *value != '-';
+    if (follows_flag && program && sa_text_ends_with(program, "curl") && is_curl_user(before, strlen(before)))
+        return is_login(value, strlen(value));
     return credential_is_pair(follows_flag ? before : "", value);
+}
+
+/* A container's args go on where its command ends, so a flag may be in one and its value in the other. */
+static bool is_first_argument(const json_t *container)
+{
+    const json_t *command = json_object_get(container, "command");
+    const char *value = text_of(json_array_get(json_object_get(container, "args"), 0));
+    return value && is_argument(command, json_array_size(command), value);
 }
 
 bool credential_is_at(const json_t *container, const char *outer_key, const char *key, size_t index)
 {
     const json_t *item = key ? json_object_get(container, key) : json_array_get(container, index);
-    /* An unquoted PIN is a number, and no less a secret. */
-    const char *value = json_is_number(item) ? "number" : json_string_value(item);
+    const char *value = text_of(item);
     if (!value)
         return false;
     if (!key)
-        return is_in_list(container, index, value);
+        return is_argument(container, index, value);
     const char *name = strcmp(key, "value") == 0 ? json_string_value(json_object_get(container, "name")) : NULL;
     if (name)
         return credential_is_pair(name, value);
@@ -254,7 +364,9 @@ bool credential_is_field(const struct field *field)
         return false;
     char *key = copy_key(field);
     char *outer_key = copy_key(field->parent);
-    bool found = credential_is_at(field->parent->value, outer_key, key, field->position);
+    bool found = credential_is_at(field->parent->value, outer_key, key, field->position) ||
+                 (!key && !field->position && sa_text_equal(outer_key, "args") &&
+                  is_first_argument(field->parent->parent->value));
     free(key);
     free(outer_key);
     return found;
@@ -262,6 +374,8 @@ bool credential_is_field(const struct field *field)
 
 static void mask_within(json_t *container, const char *outer_key)
 {
+    if (is_first_argument(container))
+        json_array_set_new(json_object_get(container, "args"), 0, json_string(SA_MASK));
     /* Backwards, since an argument is judged by the one before it. */
     for (size_t i = json_array_size(container); i-- > 0;) {
         if (credential_is_at(container, outer_key, NULL, i))

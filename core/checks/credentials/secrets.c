@@ -54,7 +54,13 @@ const struct check check_secret_mounts = {
 
 static void judge_literal_credentials(const struct pod *pod, struct verdict *verdict)
 {
-    static const char *const word_lists[] = {"command", "args"};
+    static const char *const word_lists[] = {"command",
+                                             "args",
+                                             "livenessProbe.exec.command",
+                                             "readinessProbe.exec.command",
+                                             "startupProbe.exec.command",
+                                             "lifecycle.postStart.exec.command",
+                                             "lifecycle.preStop.exec.command"};
     EACH_CONTAINER (container, pod) {
         const struct field *variables = field_get(container->field, "env");
         verdict_pass(verdict, variables, "no credential stands in its environment or arguments");

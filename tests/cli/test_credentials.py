@@ -1,0 +1,66 @@
+"""The places and spellings of a literal credential: each fails its check and is kept off every output."""
+import base64
+
+import pytest
+from manifests import container, deployment, findings, pod_spec, text_of
+
+SECRET = "madeUp0123456789" * 3
+
+
+def encoded(text):
+    return base64.b64encode(text.encode()).decode()
+
+
+def variable(name, value):
+    return {"env": [{"name": name, "value": value}]}
+
+
+def script(text):
+    return {"args": ["sh", "-c", text]}
+
+
+def status_of(sandaudit, fields):
+    return findings(sandaudit, [deployment(pod_spec(container(**fields)))])["literal-credentials"]["status"]
+
+
+@pytest.mark.parametrize("fields, secret", [
+    (variable("TLS_KEY", encoded(f"-----BEGIN EC PRIVATE KEY-----\n{SECRET}")), encoded("-----BEGIN EC P")),
+    (variable("AUTH_HEADER", "Basic " + encoded("app:made-up")), encoded("app:made-up")),
+    (variable("STORE_PRIMARY_KEY", SECRET), SECRET),
+    (variable("DB_PASSWORD_PROD", "made-up"), "made-up"),
+    (variable("DSN", "app:made-up@tcp(db:3306)/app"), "made-up"),
+    (variable("REPOSITORY", f"https://{SECRET}@example.com/app.git"), SECRET),
+    (variable("ALERTS_URL", f"https://hooks.slack.com/services/T0/B0/{SECRET}"), SECRET),
+    (variable("BLOB_URL", f"https://example.com/blob?sv=1&sig={SECRET}"), SECRET),
+    (script('api_key = "made-up"'), "made-up"),
+    (script(r'echo "{\"api_key\": \"made-up\"}"'), "made-up"),
+    (script("run --api-key \\\n  made-up"), "made-up"),
+    (script("run ${PASSWORD:-made-up}"), "made-up"),
+    (script("curl -s -u app:made-up example.com"), "made-up"),
+    ({"command": ["curl", "--user", "app:made-up"]}, "made-up"),
+    ({"command": ["run", "--password"], "args": ["made-up"]}, "made-up"),
+    ({"livenessProbe": {"exec": {"command": ["ping", "--password", "made-up"]}}}, "made-up"),
+])
+def test_it_fails_and_is_masked(sandaudit, fields, secret):
+    assert status_of(sandaudit, fields) == "fail"
+    objects = text_of([deployment(pod_spec(container(**fields)))])
+    for command in (("scan", "-o", "json"), ("fix", "-o", "diff")):
+        shown = sandaudit.run(*command, "-f", "-", stdin=objects).stdout
+        assert "masked by sandaudit" in shown and secret not in shown
+
+
+@pytest.mark.parametrize("fields", [
+    variable("TLS_CERT", encoded("-----BEGIN CERTIFICATE-----\n")),
+    variable("SCHEME", "Basic Authentication"),
+    variable("TABLE_PRIMARY_KEY", "id"),
+    variable("DSN", "app:$(PASSWORD)@tcp(db:3306)/app"),
+    variable("ALERTS_URL", "https://hooks.slack.com/services/T0/B0/$(HOOK)"),
+    script("token = read_token()"),
+    script('if token == "x": pass'),
+    script("run ${TOKEN:?unset} ${PASSWORD:-}"),
+    script("curl -u app:$PASSWORD example.com"),
+    script("docker run -u 1000:1000 app"),
+    {"command": ["run", "--password"], "args": ["$(PASSWORD)"]},
+])
+def test_a_lookalike_passes(sandaudit, fields):
+    assert status_of(sandaudit, fields) == "pass"
