@@ -50,6 +50,11 @@ const char *cause_of_unrendered(const char *text)
     return has_template_action(text) ? template : NULL;
 }
 
+const char *cause_of_namespace(const char *ns)
+{
+    return strstr(ns, "{{") ? template : NULL;
+}
+
 const char *cause_of_stray(struct span document)
 {
     if (span_is_string(document))

@@ -8,6 +8,8 @@
 const char *cause_of_foreign(const char *text);
 /* For the text of a document that does not parse, but would once rendered. */
 const char *cause_of_unrendered(const char *text);
+/* For the namespace of an object that parses, as a template does whose actions are all in quotes. */
+const char *cause_of_namespace(const char *ns);
 /* For a document that parses, but is no Kubernetes object. */
 const char *cause_of_stray(struct span document);
 

@@ -114,6 +114,14 @@ static bool refuse_misspelt(struct reading *reading, const struct sa_object *obj
     return true;
 }
 
+/* The object is still audited, but it could be meant for any namespace. */
+static void doubt_namespace(struct reading *reading, const struct sa_object *object)
+{
+    const char *cause = object->kind->id == KIND_OTHER ? NULL : cause_of_namespace(object->id.ns);
+    if (cause)
+        coverage_mark_lost(reading->intake->cluster, object->kind->id, NULL, report(reading, object->line, cause));
+}
+
 static void put_object(struct intake *intake, struct sa_object *object)
 {
     if (!object)
@@ -156,8 +164,13 @@ static void take_object(struct reading *reading, struct span text, size_t line)
                         .default_namespace = reading->intake->default_namespace};
     struct sa_error error;
     struct sa_object *object = object_create(&item, &reading->intake->pool, &error);
+    if (object)
+        doubt_namespace(reading, object);
     if (!object) {
         lose_item(reading, &item, error.message);
+    } else if (spelling_misplaces_rules(object, text)) {
+        lose_item(reading, &item, "the policy has fields outside spec; check its spelling and indentation");
+        object_release(object);
     } else if (refuse_misspelt(reading, object)) {
         object_release(object);
     } else if (object->kind->id == KIND_OTHER && !*object->id.name) {

@@ -50,6 +50,22 @@ const struct kind *spelling_meant_kind(const struct sa_object *object)
     return NULL;
 }
 
+bool spelling_misplaces_rules(const struct sa_object *object, struct span text)
+{
+    if (object->kind->id != KIND_NETWORK_POLICY)
+        return false;
+    for (struct span_cursor member = {.container = text}; span_next(&member);) {
+        struct span key = member.key;
+        bool of_spec = span_is(key, "podSelector") || span_is(key, "policyTypes") || span_is(key, "ingress") ||
+                       span_is(key, "egress");
+        bool of_object = span_is(key, "apiVersion") || span_is(key, "kind") || span_is(key, "metadata") ||
+                         span_is(key, "spec") || span_is(key, "status");
+        if (of_spec || (!of_object && !object->spec))
+            return true;
+    }
+    return false;
+}
+
 bool spelling_is_kind_name(const char *name)
 {
     return !name[strspn(name, SPELLING_NAME_BYTES)];

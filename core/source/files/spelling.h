@@ -1,4 +1,4 @@
-/* Kinds that no server has. Taken for somebody's custom kind, a misspelt workload or policy would go unnoticed. */
+/* Misspellings that parse. Taken at its word, a misspelt workload or policy would go unnoticed. */
 #ifndef SOURCE_FILES_SPELLING_H
 #define SOURCE_FILES_SPELLING_H
 
@@ -12,5 +12,7 @@ const struct kind *spelling_meant_kind(const struct sa_object *object);
 bool spelling_is_kind_name(const char *name);
 /* Whether it is no audited kind, but the start of one. */
 bool spelling_is_cut_short(const char *name);
+/* Whether a NetworkPolicy's rules are not under `spec`. kubectl refuses it; without them it would read as a denial. */
+bool spelling_misplaces_rules(const struct sa_object *object, struct span text);
 
 #endif
