@@ -8,6 +8,8 @@
 #include "sandaudit/cluster.h"
 #include "sandaudit/error.h"
 
+struct sa_originals;
+
 /* Live unless `demo` is set or there are `paths`. The strings are borrowed; NULL and 0 mean the default. */
 struct sa_source {
     bool demo;
@@ -15,6 +17,8 @@ struct sa_source {
     const char *const *paths; /* files, folders, or "-" for standard input */
     size_t path_count;
     enum sa_input input_as;
+    /* If given, a load of files keeps their bytes for sa_rewrite_create, and sets this. The cluster owns them. */
+    const struct sa_originals **originals;
 
     const char *kubeconfig;
     const char *context;

@@ -7,9 +7,16 @@
 
 static struct intake start(const char *label, const struct sa_source *source, const struct sa_monitor *monitor)
 {
-    return (struct intake){.cluster = cluster_create(label),
-                           .monitor = monitor,
-                           .default_namespace = source->namespace_count == 1 ? source->namespaces[0] : NULL};
+    struct intake intake = {.cluster = cluster_create(label),
+                            .monitor = monitor,
+                            .default_namespace = source->namespace_count == 1 ? source->namespaces[0] : NULL};
+    if (source->originals) {
+        struct arena *arena = &intake.cluster->arena;
+        *source->originals = intake.originals = ARENA_NEW(arena, struct sa_originals);
+        if (intake.default_namespace)
+            intake.originals->default_namespace = arena_copy(arena, intake.default_namespace);
+    }
+    return intake;
 }
 
 /* With no audit to carry them, the problems go into the error, as many as fit. */

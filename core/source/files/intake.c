@@ -385,6 +385,8 @@ static enum file_content judge_strays(struct reading *reading, bool found)
 enum file_content intake_file(struct intake *intake, const char *name, struct stream *bytes, bool found)
 {
     struct reading reading = {.intake = intake, .file = name};
+    struct arena *arena = &intake->cluster->arena;
+    struct original original = intake->originals ? original_copy(arena, name, bytes) : (struct original){0};
     struct stream *text = decode_stream(bytes);
     documents_read(text, &(struct sink){.value = take_value,
                                         .open_list = open_list,
@@ -395,6 +397,8 @@ enum file_content intake_file(struct intake *intake, const char *name, struct st
                                         .data = &reading});
     stream_destroy(text);
     enum file_content content = judge_strays(&reading, found);
+    if (intake->originals && content == CONTENT_KUBERNETES)
+        ARENA_APPEND(arena, intake->originals->files, original);
     if (reading.problem_count > LIMIT_PROBLEMS) {
         char *message = sa_format("it has more than the limit of %d problems, so the rest is not read", LIMIT_PROBLEMS);
         intake_unreadable(intake, name, message);

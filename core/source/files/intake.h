@@ -4,6 +4,7 @@
 
 #include "cluster/cluster.h"
 #include "sandaudit/source.h"
+#include "source/files/originals.h"
 #include "source/files/pages.h"
 #include "source/syntax/stream.h"
 
@@ -15,6 +16,7 @@ struct intake {
     struct document_pool pool;
     bool cancelled;
     struct pages pages;
+    struct sa_originals *originals; /* NULL unless they are asked for */
 };
 
 enum file_content {

@@ -5,6 +5,7 @@ core_sources += files(
   'folder.c',
   'intake.c',
   'loss.c',
+  'originals.c',
   'pages.c',
   'spelling.c',
 )

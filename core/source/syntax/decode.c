@@ -66,11 +66,6 @@ static struct stream *unpack(struct stream *packed)
     return stream;
 }
 
-struct encoding {
-    size_t unit_size;
-    bool big_endian;
-};
-
 static uint32_t unit_at(const struct encoding *encoding, const char *at)
 {
     uint32_t unit = 0;
@@ -103,24 +98,37 @@ static size_t produce_utf8(struct stream *stream, char *to, size_t room)
 }
 
 /* As in YAML's specification: a text starts with a byte order mark or with ASCII. */
-static struct stream *narrow(struct stream *text)
+struct encoding decode_encoding(const char *bytes, size_t length)
 {
     static const struct encoding encodings[] = {{4, false}, {4, true}, {2, false}, {2, true}};
-    size_t available = stream_need(text, 4);
     for (size_t i = 0; i < SA_COUNT(encodings); i++) {
-        uint32_t first = available >= encodings[i].unit_size ? unit_at(&encodings[i], text->at) : 0;
-        if (first != 0xfeff && (first < '\t' || first > '~'))
-            continue;
-        struct stream *stream = stream_over(text);
-        stream->produce = produce_utf8;
-        stream->release = free;
-        stream->producer = memcpy(sa_alloc(1, sizeof encodings[i]), &encodings[i], sizeof encodings[i]);
-        return stream;
+        uint32_t first = length >= encodings[i].unit_size ? unit_at(&encodings[i], bytes) : 0;
+        if (first == 0xfeff || (first >= '\t' && first <= '~'))
+            return encodings[i];
     }
-    return text;
+    return (struct encoding){.unit_size = 1};
+}
+
+static struct stream *narrow(struct stream *text)
+{
+    size_t available = stream_need(text, 4);
+    struct encoding encoding = decode_encoding(text->at, available);
+    if (encoding.unit_size == 1)
+        return text;
+    struct stream *stream = stream_over(text);
+    stream->produce = produce_utf8;
+    stream->release = free;
+    stream->producer = memcpy(sa_alloc(1, sizeof encoding), &encoding, sizeof encoding);
+    return stream;
+}
+
+bool decode_is_gzip(const char *bytes, size_t length)
+{
+    return length >= 2 && memcmp(bytes, "\x1f\x8b", 2) == 0;
 }
 
 struct stream *decode_stream(struct stream *bytes)
 {
-    return narrow(stream_starts_with(bytes, "\x1f\x8b") ? unpack(bytes) : bytes);
+    size_t available = stream_need(bytes, 2);
+    return narrow(decode_is_gzip(bytes->at, available) ? unpack(bytes) : bytes);
 }

@@ -168,9 +168,12 @@ void documents_read(struct stream *text, const struct sink *sink)
                 report_without_source(&reader, &fault);
             break;
         }
+        bool json = enter_json(text);
+        if (sink->begin_document)
+            sink->begin_document(sink->data, json);
         if (stream_starts_with(text, SERVER_ERROR))
             read_server_error(&reader);
-        else if (enter_json(text))
+        else if (json)
             read_json(&reader);
         else
             read_yaml(&reader);

@@ -22,6 +22,8 @@ struct sink {
     void (*begin_item)(void *data);
     /* The document ends here, and so do the lists that are open. `source` is its text if `whole`, else the start. */
     void (*broken)(void *data, const struct syntax_fault *fault, const struct sa_buffer *source, bool whole);
+    /* May be NULL. Comes before a document's value, with the stream at its first byte. */
+    void (*begin_document)(void *data, bool json);
     /* Once true, no further document is read. */
     bool (*has_enough)(void *data);
     void *data;

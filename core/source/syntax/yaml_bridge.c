@@ -19,6 +19,7 @@ struct bridge {
     struct feed *feed;
     const struct sink *sink;
     struct syntax_fault *fault;
+    bool line_is_open; /* in what libyaml was given */
 
     struct sa_buffer out;
     size_t line; /* that the end of `out` stands for */
@@ -61,6 +62,10 @@ static int read_feed(void *data, unsigned char *to, size_t room, size_t *length)
         return fault_too_large(bridge->fault, bridge->object_line);
     if (!*length && feed->stream->at == feed->stream->end && *feed->stream->failure)
         return fault_set(bridge->fault, feed->stream->line, "%s", feed->stream->failure);
+    /* kubectl ends a last line that is open, which shows in a block scalar. */
+    if (!*length && bridge->line_is_open)
+        to[(*length)++] = '\n';
+    bridge->line_is_open = *length && to[*length - 1] != '\n';
     return true;
 }
 
