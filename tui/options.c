@@ -21,6 +21,8 @@ enum flag_id {
     FLAG_REVIEW,
     FLAG_UP_TO,
     FLAG_ONLY,
+    FLAG_OUT_DIR,
+    FLAG_WRITE,
     FLAG_OUTPUT,
     FLAG_HELP,
     FLAG_VERSION,
@@ -52,6 +54,8 @@ static const struct flag flags[] = {
     [FLAG_REVIEW] = {FLAGS_POLICY, 0, "review", "FILE", "waivers, answers and confirmed roles"},
     [FLAG_UP_TO] = {FLAGS_FIX, 0, "up-to", "CLASS", "safe, test-first (the default) or aggressive"},
     [FLAG_ONLY] = {FLAGS_FIX, 0, "only", "CHECK,...", "fix only these checks; repeatable"},
+    [FLAG_OUT_DIR] = {FLAGS_FIX, 0, "out-dir", "DIR", "write a bundle with apply.sh and rollback.sh"},
+    [FLAG_WRITE] = {FLAGS_FIX, 0, "write", NULL, "edit the manifests in place"},
     [FLAG_OUTPUT] = {FLAGS_GENERAL, 'o', "output", "FORMAT", "one of the command's formats; the first by default"},
     [FLAG_HELP] = {FLAGS_GENERAL, 'h', "help", NULL, "print this help"},
     [FLAG_VERSION] = {FLAGS_GENERAL, 0, "version", NULL, "print the version"},
@@ -174,6 +178,12 @@ static bool apply(struct options *options, const struct flag *flag, const char *
         break;
     case FLAG_ONLY:
         return parse_checks(options, value, error);
+    case FLAG_OUT_DIR:
+        options->out_dir = value;
+        break;
+    case FLAG_WRITE:
+        options->write = true;
+        break;
     case FLAG_OUTPUT:
         options->output = value;
         break;
@@ -238,6 +248,8 @@ static bool check_conflicts(const struct options *options, struct sa_error *erro
         sa_error_set(error, "--%s is for a live cluster, not for %s", live_flag, source->demo ? "--demo" : "-f");
     else if (source->input_as != SA_INPUT_GUESS && !source->path_count)
         sa_error_set(error, "--input-as is for files given with -f");
+    else if ((options->output != NULL) + (options->out_dir != NULL) + options->write > 1)
+        sa_error_set(error, "-o, --out-dir and --write each say where the result goes; choose one");
     else if (options->all_namespaces && source->namespace_count)
         sa_error_set(error, "-A and -n contradict each other; choose one");
     else

@@ -30,6 +30,8 @@ typedef SA_LIST(const char *) word_list;
 struct options {
     word_list words; /* the command and its operand */
     const char *output;
+    const char *out_dir;
+    bool write;
     bool help;
     bool version;
     struct sa_source source;

@@ -6,10 +6,30 @@
 
 #include "sandaudit/audit.h"
 
+/* Takes or leaves the changes of one class for one check, whatever `up_to` and `only` say. */
+struct sa_fix_choice {
+    const struct sa_object *workload;
+    const struct sa_check *check;
+    enum sa_fix_class fix_class;
+    bool taken;
+};
+
+/* Each replaces the config's value, unless it is NULL. */
+struct sa_fix_values {
+    const char *runtime_class;
+    const char *user;
+    const char *cpu;
+    const char *memory;
+    const char *storage;
+};
+
 struct sa_fix_options {
     enum sa_fix_class up_to;
     const struct sa_check *const *only; /* none means all */
     size_t only_count;
+    const struct sa_fix_choice *choices;
+    size_t choice_count;
+    struct sa_fix_values values;
 };
 
 struct sa_change {
@@ -23,13 +43,17 @@ struct sa_change {
 struct sa_leftover {
     const struct sa_check *check;
     const char *reason;
+    const char *example; /* YAML that shows what to write instead, or NULL */
 };
 
 struct sa_workload_fix {
     const struct sa_workload *workload;
     struct sa_score after; /* once every pod is replaced from the fixed template */
-    const struct sa_change *changes;
+    enum sa_threat_state threats_after[SA_THREAT_COUNT];
+    const struct sa_change *changes; /* those taken; this and the next are in checklist order */
     size_t change_count;
+    const struct sa_change *offers; /* those that a choice could add */
+    size_t offer_count;
     const struct sa_leftover *left;
     size_t left_count;
 };
@@ -41,7 +65,8 @@ struct sa_plan {
     size_t change_count; /* over all of them */
 };
 
-/* Borrows `audit`, which other threads may read meanwhile. */
+bool sa_fix_values_check(const struct sa_fix_values *values, struct sa_error *error);
+/* Borrows `audit`, which other threads may read meanwhile. The values must have passed sa_fix_values_check. */
 struct sa_plan *sa_plan_create(const struct sa_audit *audit, const struct sa_workload *const *workloads, size_t count,
                                const struct sa_fix_options *options);
 void sa_plan_destroy(struct sa_plan *plan);
