@@ -121,6 +121,29 @@ static const char *stem_of(const struct sa_object *object, struct arena *arena)
     return arena_format(arena, "%.*s%s%s", (int)plain, stem, stem[plain - 1] == '-' ? "" : "-", hash);
 }
 
+struct fit {
+    bool spares;
+    bool shared;
+};
+
+/* Siblings get the same answer, and a spawner leaves hundreds of them. */
+static struct fit fit_of(const struct pod *pod, const struct selector *selector)
+{
+    struct sa_buffer key = {0};
+    sa_buffer_printf(&key, "siblings %d %d %s\n%s\n", (int)pod->workload->object->kind->id, (int)pod->workload->role,
+                     pod->ns, needs_of(pod->scene, pod->workload));
+    selector_describe(selector, &key);
+    struct fit fit = {true, true};
+    if (!scene_recall(pod->scene, key.data)) {
+        fit.shared = false;
+        fit.spares = spares_neighbours(pod, selector, &fit.shared);
+        if (fit.spares && fit.shared)
+            scene_remember(pod->scene, key.data, pod->workload);
+    }
+    sa_buffer_finish(&key);
+    return fit;
+}
+
 static struct subject subject_from(const struct pod *pod, const struct selector *selector, bool shared)
 {
     struct subject subject = {json_object(), stem_of(pod->workload->object, pod->arena)};
@@ -144,9 +167,9 @@ struct subject subject_of(const struct pod *pod, struct proposal *proposal)
     /* A pod that was not read may carry any of its labels. */
     bool neighbours_seen = coverage_has(pod->cluster, KIND_POD, pod->ns);
     for (size_t i = 0; neighbours_seen && i < SA_COUNT(choices); i++) {
-        bool shared = false;
-        if (choices[i].requirements.count && spares_neighbours(pod, &choices[i], &shared))
-            return subject_from(pod, &choices[i], shared);
+        struct fit fit = choices[i].requirements.count ? fit_of(pod, &choices[i]) : (struct fit){0};
+        if (fit.spares)
+            return subject_from(pod, &choices[i], fit.shared);
     }
     const char *stem = stem_of(pod->workload->object, pod->arena);
     propose_set(proposal, field_key(field_labels(pod->template), WORKLOAD_LABEL), proposal_string(proposal, stem));
