@@ -23,6 +23,8 @@ static void add_option(const char *option, const char *value, struct sa_buffer *
 static void add_kubectl(const struct sa_cluster *cluster, struct sa_buffer *out)
 {
     sa_buffer_add(out, "kubectl");
+    if (cluster->kubeconfig && quote_is_visible(cluster->kubeconfig))
+        add_option(" --kubeconfig=", cluster->kubeconfig, out);
     if (cluster->context && quote_is_visible(cluster->context))
         add_option(" --context=", cluster->context, out);
 }

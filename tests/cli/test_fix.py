@@ -84,7 +84,7 @@ def test_a_limit_is_never_below_its_request(sandaudit):
     floor = resource("v1", "LimitRange", "floor", spec={"limits": [{"type": "Container", "defaultRequest": {"cpu": "1500m"}}]})
     objects = [deployment(pod_spec(container(resources={"requests": {"memory": "1536Mi"}}))), floor]
     (patch,) = patched_spec(sandaudit, objects, "--only", "memory-limit,cpu-limit")["containers"]
-    assert patch["resources"] == {"limits": {"cpu": "1500m", "memory": "1536Mi"}}
+    assert patch["resources"] == {"limits": {"cpu": "1500m", "memory": "1536Mi"}, "requests": {"cpu": "1500m"}}
 
 
 def test_tmp_takes_no_name_or_path_that_is_taken(sandaudit):

@@ -80,7 +80,7 @@ def test_the_printed_patch_earns_the_promised_score(plane, sandaudit, config, sc
         return judged
 
     def printed_patch():
-        return sandaudit.run("fix", "-o", "patch", "-n", ns, "--kubeconfig", config()).stdout
+        return sandaudit.run("fix", "-o", "patch", "-n", ns, "--kubeconfig", config("admin")).stdout
 
     ns = f"fix-{kind.__name__.lower()}"
     create_namespace(plane, ns)
@@ -91,6 +91,7 @@ def test_the_printed_patch_earns_the_promised_score(plane, sandaudit, config, sc
     workload.stop_pod()
     await_pods(plane, ns, 0)
     for command in COMMAND.findall(patch):
+        assert f"kubectl --kubeconfig={config('admin')} --context=" in command
         plane.run(["sh", "-c", command], cwd=tmp_path)
     after = audit_with_a_new_pod()
 

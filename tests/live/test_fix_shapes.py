@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from control_plane import eventually
 from population import SANDBOX, create_namespace, definition, named
 
 COMMAND = re.compile(r"^#   \$ (.+)$", re.M)
@@ -41,6 +42,8 @@ SHAPES = {
         "container.seccomp.security.alpha.kubernetes.io/other": "unconfined"}),
     "requests": ("Deployment", {"securityContext": {"runAsUser": 0, "runAsNonRoot": False}, "containers": [
         container(resources={"requests": {"cpu": "1500m", "memory": "1536Mi"}})]}, {}),
+    "pod-level": ("Deployment", {"resources": {"requests": {"cpu": "200m", "memory": "128Mi"}},
+                                 "containers": [container()]}, {}),
     "template": ("SandboxTemplate", {
         "automountServiceAccountToken": True, "hostIPC": True, "initContainers": [container("z"), container("a")],
         "containers": [container(security={"privileged": True}, volumeMounts=mounts(token="/t", node="/n"))],
@@ -55,9 +58,7 @@ def workload(name, ns):
     if kind == "SandboxTemplate":
         return named("extensions.agents.x-k8s.io/v1beta1", kind, name, ns, spec={"podTemplate": template})
     idle = {} if kind == "DaemonSet" else {"replicas": 0}
-    # Nothing could sandbox a Windows pod.
-    role = {"sandaudit/role": "spawner"} if "os" in spec else SANDBOX
-    return named("apps/v1", kind, name, ns, role,
+    return named("apps/v1", kind, name, ns, SANDBOX,
                  spec={"selector": {"matchLabels": {"app": name}}, "template": template, **idle})
 
 
@@ -100,3 +101,28 @@ def test_patches_are_admitted_and_earn_their_scores(plane, sandaudit, config, sc
         assert status == 201, answer
     scores = {each["name"]: str(each["score"]) for each in scan(config(), "-n", ns)["workloads"]}
     assert scores == dict(PROMISE.findall(patch)) and set(scores) == set(SHAPES)
+
+
+@pytest.mark.parametrize("number, bound, mended", [
+    (0, ("LimitRange", {"limits": [{"type": "Pod", "max": {"cpu": "1"}}]}), {"memory", "ephemeral-storage"}),
+    (1, ("ResourceQuota", {"hard": {"requests.ephemeral-storage": "500Mi"}}), {"cpu", "memory", "ephemeral-storage"}),
+    (2, ("ResourceQuota", {"hard": {"limits.ephemeral-storage": "500Mi"}}), {"cpu", "memory"}),
+    (3, ("LimitRange", {"limits": [{"type": "Container", "min": {"memory": "64Mi"}}]}), {"cpu", "memory", "ephemeral-storage"}),
+])
+def test_a_guessed_limit_fits_the_namespace_or_is_left(plane, sandaudit, config, add, number, bound, mended):
+    ns = f"bounded-{number}"
+    create_namespace(plane, ns)
+    spec = {"containers": [container(), container("small", resources={"limits": {"cpu": "200m"}})]}
+    manifest = named("apps/v1", "Deployment", "task", ns, SANDBOX, spec={
+        "replicas": 0, "selector": {"matchLabels": {"app": "task"}},
+        "template": {"metadata": {"labels": {"app": "task"}}, "spec": spec}})
+    add(manifest, named("v1", bound[0], "bound", ns, spec=bound[1]))
+    if bound[0] == "ResourceQuota":
+        eventually(lambda: plane.items(f"/api/v1/namespaces/{ns}/resourcequotas")[0]["status"].get("used"), "the quota")
+    for command in COMMAND.findall(sandaudit.run("fix", "-n", ns, "--kubeconfig", config("admin")).stdout):
+        plane.run(["sh", "-c", command])
+    patched = template_of(plane, manifest)["spec"]
+    status, answer = plane.request("POST", f"/api/v1/namespaces/{ns}/pods?dryRun=All",
+                                   {"metadata": {"name": "task"}, "spec": patched})
+    assert status == 201, answer
+    assert set(patched["containers"][0]["resources"]["limits"]) == mended

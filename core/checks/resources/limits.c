@@ -38,24 +38,74 @@ static void judge_limit(const struct pod *pod, const struct resource *resource, 
     }
 }
 
+/* A bound in the namespace that a guessed limit could break, or NULL. */
+static const struct field *obstacle(const struct pod *pod, const struct resource *resource, double needed)
+{
+    struct object_list ranges = cluster_in(pod->cluster, KIND_LIMIT_RANGE, pod->ns);
+    for (size_t i = 0; i < ranges.count; i++) {
+        FIELD_EACH (item, field_get(field_root(pod->reader, ranges.items[i]), "spec.limits")) {
+            const struct field *ratio = field_key(field_get(item, "maxLimitRequestRatio"), resource->key);
+            const struct field *most = field_key(field_get(item, "max"), resource->key);
+            if (ratio->value || (most->value && field_is(field_get(item, "type"), "Pod")))
+                return ratio->value ? ratio : most;
+        }
+    }
+    const char *key = arena_format(pod->arena, "limits.%s", resource->key);
+    struct object_list quotas = cluster_in(pod->cluster, KIND_RESOURCE_QUOTA, pod->ns);
+    for (size_t i = 0; i < quotas.count; i++) {
+        const struct field *root = field_root(pod->reader, quotas.items[i]);
+        const struct field *hard = field_key(field_get(root, "spec.hard"), key);
+        double most = 0;
+        double used = 0;
+        field_quantity(field_key(field_get(root, "status.used"), key), &used);
+        if (field_quantity(hard, &most) && used + needed > most)
+            return hard;
+    }
+    return NULL;
+}
+
+/* A limit without a request becomes the request too, which a quota or the pod's own request may not leave room for. */
+static bool requests_are_bounded(const struct pod *pod, const struct resource *resource)
+{
+    const char *key = arena_format(pod->arena, "requests.%s", resource->key);
+    struct object_list quotas = cluster_in(pod->cluster, KIND_RESOURCE_QUOTA, pod->ns);
+    for (size_t i = 0; i < quotas.count; i++) {
+        const struct field *hard = field_get(field_root(pod->reader, quotas.items[i]), "spec.hard");
+        if (field_key(hard, key)->value || field_key(hard, resource->key)->value)
+            return true;
+    }
+    return field_key(field_get(pod->spec, "resources.requests"), resource->key)->value;
+}
+
 static void fix_limit(const struct pod *pod, const struct resource *resource, struct proposal *proposal)
 {
     struct amount guess = pod->scene->config->fixes.limits[resource->id];
     if (limit_of_pod(pod, resource->key).value > 0 && resource != &storage)
         return;
+    /* A rollout runs one pod more than it has. */
+    const struct field *bound =
+        obstacle(pod, resource, guess.value * (double)(pod->containers.count * (pod->workload->pods.count + 1)));
+    if (bound) {
+        propose_manual(proposal, "choose a %s limit that fits %s of %s %s", resource->key,
+                       field_path(bound, pod->arena), bound->object->id.kind, bound->object->id.name);
+        return;
+    }
     EACH_PATCHABLE_CONTAINER (container, pod) {
         if (limit_of_container(pod, container, resource->key).value > 0)
             continue;
         struct limit request = request_of_container(pod, container, resource->key);
+        const struct field *own_request = field_key(field_get(container->field, "resources.requests"), resource->key);
+        const char *requested =
+            request.is_set ? proposal_value(proposal, json_deep_copy(request.field->value)) : "\"0\"";
         propose(
             proposal, SA_FIX_TEST_FIRST,
             arena_format(pod->arena, "limit %s to %s, or to the request if that is more", resource->key, guess.text),
             arena_format(pod->arena, "the amount is a guess: %s; where there is no request, it is also reserved",
                          resource->risk));
         propose_set(proposal, field_key(field_get(container->field, "resources.limits"), resource->key),
-                    request.is_set && request.value > guess.value
-                        ? proposal_value(proposal, json_deep_copy(request.field->value))
-                        : proposal_string(proposal, guess.text));
+                    request.is_set && request.value > guess.value ? requested : proposal_string(proposal, guess.text));
+        if (!own_request->value && (request.is_set || requests_are_bounded(pod, resource)))
+            propose_set(proposal, own_request, requested);
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include "analysis/runtime.h"
 #include "checks/checklist.h"
+#include "checks/pod/windows.h"
 #include "cluster/coverage.h"
 
 #define RUNTIME_RISK                                                                                                   \
@@ -30,6 +31,14 @@ static bool uses_a_device(const struct pod *pod)
             return true;
     }
     return field_first_item(field_get(pod->spec, "resourceClaims"));
+}
+
+static bool unmasks_proc(const struct pod *pod)
+{
+    EACH_CONTAINER (container, pod)
+        if (field_is(field_get(container->security, "procMount"), "Unmasked"))
+            return true;
+    return false;
 }
 
 static void judge_runtime_class(const struct pod *pod, struct verdict *verdict)
@@ -85,8 +94,10 @@ static void fix_runtime_class(const struct pod *pod, struct proposal *proposal)
     enum sa_fix_class fix_class = in_use ? SA_FIX_AGGRESSIVE : SA_FIX_TEST_FIRST;
     if (check_status(&check_runtime_class, pod) != SA_STATUS_FAIL)
         return;
-    if (field_is(field_get(pod->spec, "os.name"), "windows")) {
-        propose_manual(proposal, "no runtime that sandaudit knows runs Windows pods");
+    if (declines_for_windows(pod, proposal))
+        return;
+    if (field_is_false(host_users) && unmasks_proc(pod)) {
+        propose_manual(proposal, "its unmasked /proc needs hostUsers: false, which a sandbox runtime cannot have");
         return;
     }
     if (name) {
@@ -146,7 +157,7 @@ static void judge_user_namespace(const struct pod *pod, struct verdict *verdict)
 
 static void fix_user_namespace(const struct pod *pod, struct proposal *proposal)
 {
-    if (proposal->runtime_will_change)
+    if (proposal->runtime_will_change || declines_for_windows(pod, proposal))
         return;
     if (check_status(&check_host_namespaces, pod) != SA_STATUS_PASS || uses_a_device(pod) ||
         runtime_of(pod).own_kernel == MATCH_MAYBE) {

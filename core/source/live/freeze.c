@@ -208,6 +208,7 @@ struct sa_cluster *mirror_freeze(const struct mirror *mirror)
     const struct target *target = &mirror->target;
     struct sa_cluster *cluster = cluster_create(target->context ? target->context : "in-cluster");
     cluster->context = target->context ? cluster->label : NULL;
+    cluster->kubeconfig = mirror->source->kubeconfig ? arena_copy(&cluster->arena, mirror->source->kubeconfig) : NULL;
     cluster->server_minor = mirror->server_minor;
     if (target->skip_verification)
         cluster_note(cluster,
