@@ -139,6 +139,9 @@ void judgement_propose(const struct judgement *judgement, size_t check, struct p
              workload_kind_templates(kind_find(object->owner.api_version, object->owner.kind), object->kind))
         propose_manual(proposal, "that belongs on %s %s, which was not seen; add it to the input", object->owner.kind,
                        object->owner.name);
+    else if (object->kind->id == KIND_SANDBOX &&
+             sa_text_among(object->owner.kind, (const char *const[]){"SandboxClaim", "SandboxWarmPool", NULL}))
+        propose_manual(proposal, "that belongs on the SandboxTemplate that it was made from");
     else if (!names_each_container(pod))
         propose_manual(proposal, "give each container a name of its own first");
     else if (check_at(check)->fix)

@@ -147,3 +147,10 @@ const char *signal_ask(size_t index, const struct judgement *judgement, struct v
     signals[index].ask(judgement, signals[index].reason, said);
     return signals[index].id;
 }
+
+const char *signal_cannot_start(const struct judgement *judgement)
+{
+    struct verdict said = {.arena = judgement->template->arena};
+    ask_cannot_start(judgement, NULL, &said);
+    return said.status == SA_STATUS_ABSENT ? NULL : verdict_message(&said);
+}

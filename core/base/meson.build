@@ -11,4 +11,5 @@ core_sources += files(
   'range_set.c',
   'span.c',
   'text.c',
+  'tree.c',
 )

@@ -65,6 +65,7 @@
 struct check {
     struct sa_check about;
     bool jobs_only;
+    bool fixes_namespace; /* its fix binds every pod there, so it is planned after the others */
     /* Says nothing where the check does not apply. */
     void (*judge)(const struct pod *pod, struct verdict *verdict);
     /* Proposes whatever the template still lacks. NULL where a fix is always manual. */

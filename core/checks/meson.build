@@ -1,6 +1,7 @@
 core_sources += files(
   'checklist.c',
   'names.c',
+  'neighbours.c',
   'proposal.c',
   'verdict.c',
   'credentials/account.c',
@@ -9,6 +10,7 @@ core_sources += files(
   'lifecycle/lifetime.c',
   'lifecycle/volumes.c',
   'network/default_deny.c',
+  'network/narrowing.c',
   'network/reach.c',
   'network/subject.c',
   'pod/confinement.c',

@@ -3,17 +3,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/credential.h"
 #include "base/quote.h"
 
-void propose(struct proposal *proposal, enum sa_fix_class fix_class, const char *summary, const char *risk)
+struct change *propose(struct proposal *proposal, enum sa_fix_class fix_class, const char *summary, const char *risk)
 {
     for (proposal->current = 0; proposal->current < proposal->changes.count; proposal->current++) {
-        const struct change *change = &proposal->changes.items[proposal->current];
+        struct change *change = &proposal->changes.items[proposal->current];
         if (change->fix_class == fix_class && strcmp(change->summary, summary) == 0)
-            return;
+            return change;
     }
     ARENA_APPEND(proposal->arena, proposal->changes,
                  (struct change){.fix_class = fix_class, .summary = summary, .risk = risk});
+    return &proposal->changes.items[proposal->current];
 }
 
 void propose_manual(struct proposal *proposal, const char *format, ...)
@@ -25,9 +27,26 @@ void propose_manual(struct proposal *proposal, const char *format, ...)
     va_end(arguments);
 }
 
+static bool holds_credential(const struct field *field)
+{
+    if (!json_is_array(field->value) && !json_is_object(field->value))
+        return credential_is_field(field);
+    json_t *masked = json_deep_copy(field->value);
+    credential_mask(masked);
+    bool holds = !json_equal(masked, field->value);
+    json_decref(masked);
+    return holds;
+}
+
 static void add_edit(struct proposal *proposal, enum edit_operation operation, const struct field *field,
                      const char *value)
 {
+    /* What an edit replaces is written into its rollback. */
+    if (field && operation != EDIT_APPEND && holds_credential(field)) {
+        proposal->changes.items[proposal->current].fix_class = SA_FIX_MANUAL;
+        propose_manual(proposal, "change %s by hand: a patch would have to carry the credential in it",
+                       field_path(field, proposal->arena));
+    }
     if (proposal->sketch)
         return;
     struct edit edit = {operation, field ? field->object : NULL, field ? field_path(field, proposal->arena) : NULL,

@@ -5,25 +5,37 @@
 #include "analysis/pod.h"
 #include "cluster/edit.h"
 
+/* A change that makes another needless. */
+enum supersedes {
+    SUPERSEDES_NOTHING,
+    SUPERSEDES_USER_NAMESPACE,
+    SUPERSEDES_EXCEPTIONS,
+    SUPERSEDES_COUNT,
+};
+
 /* Edits that only work together. Changes of one class from one fix are taken or left together. */
 struct change {
-    enum sa_fix_class fix_class;
     const char *summary;
     const char *risk;
     SA_LIST(struct edit) edits;
+    enum sa_fix_class fix_class;
+    enum supersedes supersedes;
+    enum supersedes yields_to;
+    bool awaits_nodes; /* it must wait until they have the runtime */
 };
 
 struct proposal {
     struct arena *arena;
-    bool sketch;              /* only the classes are wanted, so edits are not recorded */
-    bool runtime_will_change; /* the plan already holds a sandbox runtime */
+    bool sketch; /* only the classes are wanted, so edits are not recorded */
+    /* For a fix to a namespace, whose pod is in the scene as the other fixes leave it: the scene as it is now. */
+    struct scene *present;
     SA_LIST(struct change) changes;
     size_t current;
     const char *manual; /* what only a person can do, or NULL */
 };
 
 /* Starts a change, or goes on with the one of this class and summary. The edits that follow belong to it. */
-void propose(struct proposal *proposal, enum sa_fix_class fix_class, const char *summary, const char *risk);
+struct change *propose(struct proposal *proposal, enum sa_fix_class fix_class, const char *summary, const char *risk);
 void propose_manual(struct proposal *proposal, const char *format, ...) SA_PRINTF(2, 3);
 
 /* Values are compact JSON. */

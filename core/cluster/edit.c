@@ -67,9 +67,13 @@ json_t *edit_apply(const struct sa_object *object, const struct edit *edits, siz
     json_t *tree = object_tree(object);
     /* A removed item leaves a gap until the end, so that later indexes hold. */
     json_t *gap = json_object();
-    for (size_t i = 0; i < count; i++)
-        if (edits[i].object == object)
+    for (size_t i = 0; i < count; i++) {
+        bool repeated = false;
+        for (size_t earlier = 0; earlier < i && edits[i].operation == EDIT_APPEND; earlier++)
+            repeated |= edit_equal(&edits[earlier], &edits[i]);
+        if (edits[i].object == object && !repeated)
             apply(tree, &edits[i], gap);
+    }
     close_gaps(tree, gap);
     json_decref(gap);
     return tree;

@@ -22,17 +22,41 @@ static const struct sa_object *put_tree(struct sa_cluster *cluster, json_t *tree
 }
 
 /* A pod cannot be changed, so it stands for the one that would be created in its place. */
-static json_t *recreated(const struct sa_object *object, const json_t *after)
+static json_t *recreated(const struct sa_object *object, json_t *after)
 {
+    if (object->kind->id != KIND_POD)
+        return json_incref(after);
     json_t *tree = json_deep_copy(after);
-    if (object->kind->id == KIND_POD) {
-        json_object_del(json_object_get(tree, "metadata"), "uid");
-        json_object_del(json_object_get(tree, "spec"), "ephemeralContainers");
-    }
+    json_object_del(json_object_get(tree, "metadata"), "uid");
+    json_object_del(json_object_get(tree, "spec"), "ephemeralContainers");
     return tree;
 }
 
-struct sa_cluster *overlay_create(const struct plan *plan, const struct scene *scene, const struct sa_object **objects)
+static void mark_replaced(struct map *replaced, const struct sa_object *const *object)
+{
+    map_put_bytes(replaced, (const char *)object, sizeof(void *), replaced);
+}
+
+/* The controller rewrites the policy that it made for a template. */
+static void regenerate_policies(struct sa_cluster *cluster, const struct sa_cluster *base,
+                                const struct revision *revision, struct map *replaced, struct document_pool *pool)
+{
+    json_t *rules = json_object_get(json_object_get(revision->after, "spec"), "networkPolicy");
+    struct object_list policies = cluster_in(base, KIND_NETWORK_POLICY, revision->object->id.ns);
+    for (size_t i = 0; rules && i < policies.count; i++) {
+        if (cluster_owner(base, policies.items[i]) != revision->object)
+            continue;
+        json_t *tree = object_tree(policies.items[i]);
+        json_t *spec = json_object_get(tree, "spec");
+        json_object_del(spec, "ingress");
+        json_object_del(spec, "egress");
+        json_object_update(spec, rules);
+        put_tree(cluster, tree, pool);
+        mark_replaced(replaced, &policies.items[i]);
+    }
+}
+
+struct sa_cluster *overlay_create(const struct plan *plan, const struct scene *scene, struct map *successors)
 {
     const struct sa_cluster *base = scene->cluster;
     struct sa_cluster *cluster = cluster_create(base->label);
@@ -41,17 +65,18 @@ struct sa_cluster *overlay_create(const struct plan *plan, const struct scene *s
 
     struct document_pool pool = {0};
     struct map replaced = {0};
-    for (size_t i = 0; i < plan->summary.fix_count; i++) {
-        objects[i] = plan->summary.fixes[i].workload->object;
-        const struct workload *workload = scene_workload_of(scene, objects[i]);
-        if (!plan->revisions[i].after)
-            continue;
-        for (size_t p = 0; p < workload->parts.count; p++)
-            map_put_bytes(&replaced, (const char *)&workload->parts.items[p], sizeof(void *), &replaced);
-        objects[i] = put_tree(cluster, recreated(objects[i], plan->revisions[i].after), &pool);
+    for (size_t i = 0; i < plan->revisions.count; i++) {
+        const struct revision *revision = plan->revisions.items[i];
+        const struct workload *workload = scene_workload_of(scene, revision->object);
+        mark_replaced(&replaced, &revision->object);
+        for (size_t p = 0; workload && p < workload->parts.count; p++)
+            mark_replaced(&replaced, &workload->parts.items[p]);
+        const struct sa_object *successor = put_tree(cluster, recreated(revision->object, revision->after), &pool);
+        map_put_bytes(successors, (const char *)&revision->object, sizeof(void *), (void *)successor);
+        regenerate_policies(cluster, base, revision, &replaced, &pool);
     }
     for (size_t i = 0; i < plan->creations.count; i++)
-        put_tree(cluster, json_deep_copy(plan->creations.items[i]->tree), &pool);
+        put_tree(cluster, json_incref(plan->creations.items[i]->tree), &pool);
     for (enum kind_id kind = 0; kind < KIND_COUNT; kind++) {
         struct object_list all = cluster_all(base, kind);
         for (size_t i = 0; i < all.count; i++)

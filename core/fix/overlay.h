@@ -5,8 +5,8 @@
 #include "analysis/scene.h"
 #include "fix/plan.h"
 
-/* `objects` gets, for each fix, the workload's object in the new cluster. */
+/* `successors` gets, under the address of each object that is revised, its counterpart in the new cluster. */
 struct sa_cluster *overlay_create(const struct plan *plan, const struct scene *scene,
-                                  const struct sa_object **objects) SA_NEVER_NULL;
+                                  struct map *successors) SA_NEVER_NULL;
 
 #endif

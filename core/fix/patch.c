@@ -1,11 +1,13 @@
 #include "fix/patch.h"
 
+#include <stdlib.h>
+
 #include "sandaudit/text.h"
 
 /* How Kubernetes tells apart the items of the lists that fixes reach into. Any other list is replaced whole. */
 static const char *merge_key_of(const char *list)
 {
-    if (sa_text_among(list, (const char *const[]){"containers", "initContainers", "volumes", NULL}))
+    if (sa_text_among(list, (const char *const[]){"containers", "initContainers", "volumes", "env", NULL}))
         return "name";
     return sa_text_equal(list, "volumeMounts") ? "mountPath" : NULL;
 }
@@ -19,7 +21,9 @@ static json_t *counterpart(const json_t *item, const json_t *list, const char *m
     return NULL;
 }
 
-static json_t *strategic_list(const json_t *before, const json_t *after, const char *merge_key)
+static json_t *strategic(json_t *before, json_t *after, bool keeps_order);
+
+static json_t *strategic_list(const json_t *before, const json_t *after, const char *merge_key, bool keeps_order)
 {
     json_t *patch = json_array();
     size_t index = 0;
@@ -30,7 +34,7 @@ static json_t *strategic_list(const json_t *before, const json_t *after, const c
             json_array_append(patch, item);
         } else if (!json_equal(old, item)) {
             json_t *change = json_pack("{sO}", merge_key, json_object_get(item, merge_key));
-            json_object_update_new(change, patch_strategic(old, item));
+            json_object_update_new(change, strategic(old, item, keeps_order));
             json_array_append_new(patch, change);
         }
     }
@@ -41,24 +45,58 @@ static json_t *strategic_list(const json_t *before, const json_t *after, const c
     return patch;
 }
 
-json_t *patch_strategic(json_t *before, json_t *after)
+/* Without this the server puts new items first. */
+static void add_order(json_t *patch, const char *key, const json_t *before, const json_t *after)
+{
+    json_t *order = json_array();
+    bool adds = false;
+    for (size_t i = 0; i < json_array_size(after); i++) {
+        const json_t *item = json_array_get(after, i);
+        adds |= !counterpart(item, before, merge_key_of(key));
+        json_array_append_new(order, json_pack("{sO}", merge_key_of(key), json_object_get(item, merge_key_of(key))));
+    }
+    char *directive = sa_format("$setElementOrder/%s", key);
+    if (adds)
+        json_object_set(patch, directive, order);
+    free(directive);
+    json_decref(order);
+}
+
+/* A list or map that others may have added to since is emptied of what is known, not deleted. */
+static json_t *deletion(const char *key, json_t *old)
+{
+    if (json_array_size(old) && merge_key_of(key))
+        return strategic_list(old, NULL, merge_key_of(key), false);
+    return json_object_size(old) && sa_text_among(key, (const char *const[]){"labels", "metadata", NULL})
+               ? strategic(old, NULL, false)
+               : json_null();
+}
+
+static json_t *strategic(json_t *before, json_t *after, bool keeps_order)
 {
     json_t *patch = json_object();
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach (before, key, value)
         if (!json_object_get(after, key))
-            json_object_set_new(patch, key, json_null());
+            json_object_set_new(patch, key, deletion(key, value));
     json_object_foreach (after, key, value) {
         json_t *old = json_object_get(before, key);
         if (json_equal(old, value))
             continue;
-        if (json_is_object(old) && json_is_object(value))
-            json_object_set_new(patch, key, patch_strategic(old, value));
-        else if (json_is_array(old) && json_is_array(value) && merge_key_of(key))
-            json_object_set_new(patch, key, strategic_list(old, value, merge_key_of(key)));
-        else
-            json_object_set(patch, key, value);
+        bool lists = json_is_array(old) && json_is_array(value);
+        if (json_is_object(old) && json_is_object(value)) {
+            json_object_set_new(patch, key, strategic(old, value, keeps_order));
+        } else if (lists && merge_key_of(key)) {
+            if (keeps_order)
+                add_order(patch, key, old, value);
+            json_object_set_new(patch, key, strategic_list(old, value, merge_key_of(key), keeps_order));
+        } else {
+            json_object_set_new(patch, key, json_deep_copy(value));
+            /* The server would merge these by number, which TCP and UDP ports may share. */
+            if (lists && sa_text_equal(key, "ports"))
+                json_array_append_new(json_object_get(patch, key), json_pack("{ss}", "$patch", "replace"));
+        }
     }
     return patch;
 }
@@ -115,11 +153,14 @@ static void walk_list(struct walk *walk, const json_t *before, const json_t *aft
             operate(walk, "remove", NULL);
         sa_buffer_truncate(&walk->pointer, length);
     }
-    size_t length = enter_key(walk, "-");
-    for (size_t i = 0; i < json_array_size(after); i++)
-        if (!counterpart(json_array_get(after, i), before, merge_key))
-            operate(walk, "add", json_array_get(after, i));
-    sa_buffer_truncate(&walk->pointer, length);
+    for (size_t i = 0; i < json_array_size(after); i++) {
+        if (counterpart(json_array_get(after, i), before, merge_key))
+            continue;
+        size_t length = walk->pointer.length;
+        sa_buffer_printf(&walk->pointer, "/%zu", i);
+        operate(walk, "add", json_array_get(after, i));
+        sa_buffer_truncate(&walk->pointer, length);
+    }
 }
 
 static void walk_member(struct walk *walk, const char *key, json_t *old, json_t *value)
@@ -152,10 +193,38 @@ static void walk_map(struct walk *walk, json_t *before, json_t *after)
             walk_member(walk, key, json_object_get(before, key), value);
 }
 
-json_t *patch_operations(json_t *before, json_t *after)
+static json_t *operations(json_t *before, json_t *after)
 {
     struct walk walk = {.operations = json_array()};
     walk_map(&walk, before, after);
     sa_buffer_finish(&walk.pointer);
     return walk.operations;
+}
+
+json_t *patch_create(const struct sa_object *object, json_t *before, json_t *after)
+{
+    return object->kind->custom ? operations(before, after) : strategic(before, after, false);
+}
+
+json_t *patch_create_reverse(const struct sa_object *object, json_t *before, json_t *after)
+{
+    json_t *from = after;
+    json_t *to = before;
+    return object->kind->custom ? operations(from, to) : strategic(from, to, true);
+}
+
+const char *patch_type(const struct sa_object *object)
+{
+    return object->kind->custom ? "json" : "strategic";
+}
+
+json_t *patch_as_document(const struct sa_object *object, json_t *patch)
+{
+    if (object->kind->custom)
+        return json_incref(patch);
+    json_t *named = json_pack("{ss ss s{ss ss*}}", "apiVersion", object->id.api_version, "kind", object->id.kind,
+                              "metadata", object->unnamed ? "generateName" : "name", object->id.name, "namespace",
+                              *object->id.ns ? object->id.ns : NULL);
+    json_object_update_recursive(named, patch);
+    return named;
 }

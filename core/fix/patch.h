@@ -1,12 +1,17 @@
-/* The smallest patch that turns one tree into another. Each returns a new reference. */
+/* The smallest patch that turns one form of an object into another. Trees are returned as new references. */
 #ifndef FIX_PATCH_H
 #define FIX_PATCH_H
 
-#include <jansson.h>
+#include "cluster/object.h"
 
-/* For built-in kinds. */
-json_t *patch_strategic(json_t *before, json_t *after);
-/* JSON Patch, for custom resources. Its tests make it fail if what it changes is no longer as it was read. */
-json_t *patch_operations(json_t *before, json_t *after);
+/* A strategic merge for a built-in kind. For a custom one, a JSON Patch whose tests make it fail if what it changes is
+ * no longer as it was read. */
+json_t *patch_create(const struct sa_object *object, json_t *before, json_t *after);
+/* Undoes that one, and puts items back where they were. */
+json_t *patch_create_reverse(const struct sa_object *object, json_t *before, json_t *after);
+/* As kubectl's --type takes it. */
+const char *patch_type(const struct sa_object *object);
+/* With the object's identity where the type allows, so that kustomize can take it too. */
+json_t *patch_as_document(const struct sa_object *object, json_t *patch);
 
 #endif

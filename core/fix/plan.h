@@ -2,25 +2,52 @@
 #ifndef FIX_PLAN_H
 #define FIX_PLAN_H
 
-#include "analysis/workload_kind.h"
+#include "checks/proposal.h"
 #include "sandaudit/fix.h"
 
-/* The trees are NULL when the workload's own object stays as it is. They are not masked. */
+/* The order in which a plan is safe to apply: no step leaves pods unadmittable or cut off for want of a later one. */
+enum stage {
+    STAGE_RUNTIME_CLASS,
+    STAGE_NEW_POLICY,
+    STAGE_SURROUNDINGS, /* a policy or account that exists */
+    STAGE_WORKLOAD,
+    STAGE_ADMISSION,
+    STAGE_COUNT,
+};
+
+/* Who a revision or a creation is for. */
+struct purpose {
+    const struct sa_workload *first_for;
+    size_t workload_count;
+    enum stage stage;
+};
+
+/* An object that changes. Its trees are not masked. */
 struct revision {
+    struct purpose purpose;
+    const struct sa_object *object;
     json_t *before;
+    json_t *meanwhile; /* without the edits that await the nodes; NULL if there are none */
     json_t *after;
 };
 
 struct creation {
+    struct purpose purpose;
     json_t *tree;
-    const struct sa_workload *first_for;
-    size_t workload_count;
+    bool awaits_nodes;
+};
+
+/* Beside each sa_workload_fix. */
+struct fix_detail {
+    const struct revision *own;          /* of the workload's object, or NULL */
+    const struct change *const *changes; /* beside its sa_changes */
 };
 
 struct plan {
     struct sa_plan summary; /* first, so that it leads back here */
     struct arena arena;
-    struct revision *revisions; /* one for each fix */
+    struct fix_detail *details;
+    SA_LIST(struct revision *) revisions; /* one for each object, in the order of the fixes that first need them */
     SA_LIST(struct creation *) creations;
 };
 

@@ -1,8 +1,8 @@
 /* A plan as a unified diff of its objects. */
 #include "analysis/credential.h"
+#include "base/tree.h"
 #include "fix/plan.h"
 #include "report/heading.h"
-#include "report/tree.h"
 #include "report/unified.h"
 #include "sandaudit/report.h"
 
@@ -53,9 +53,21 @@ void sa_report_diff(const struct sa_plan *plan, struct sa_buffer *out)
     for (size_t i = 0; i < plan->fix_count; i++) {
         sa_buffer_add(out, i ? "\n" : "");
         heading_add(&plan->fixes[i], out);
-        if (whole->revisions[i].after)
-            add_diff(whole->revisions[i].before, whole->revisions[i].after, out);
+        if (whole->details[i].own)
+            add_diff(whole->details[i].own->before, whole->details[i].own->after, out);
     }
+    for (size_t i = 0; i < whole->revisions.count; i++)
+        if (whole->revisions.items[i]->purpose.stage != STAGE_WORKLOAD)
+            add_diff(whole->revisions.items[i]->before, whole->revisions.items[i]->after, out);
     for (size_t i = 0; i < whole->creations.count; i++)
         add_diff(NULL, whole->creations.items[i]->tree, out);
+}
+
+void sa_report_fixed_object(const struct sa_plan *plan, size_t fix, struct sa_buffer *out)
+{
+    const struct revision *own = plan_of(plan)->details[fix].own;
+    if (own)
+        add_masked(own->after, out);
+    else
+        sa_report_object(plan->fixes[fix].workload->object, "", out);
 }

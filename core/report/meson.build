@@ -1,13 +1,15 @@
 core_sources += files(
+  'bundle.c',
   'diff.c',
   'explain.c',
   'heading.c',
   'json.c',
   'object.c',
   'patch.c',
+  'plan_json.c',
   'prose.c',
   'rbac.c',
+  'script.c',
   'table.c',
-  'tree.c',
   'unified.c',
 )

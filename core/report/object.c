@@ -1,6 +1,6 @@
 /* The pieces that the screen and the reports share. */
 #include "analysis/credential.h"
-#include "report/tree.h"
+#include "base/tree.h"
 #include "sandaudit/report.h"
 
 size_t sa_report_object(const struct sa_object *object, const char *path, struct sa_buffer *out)

@@ -27,8 +27,7 @@ void sa_report_diff(const struct sa_plan *plan, struct sa_buffer *out);
 void sa_report_plan_json(const struct sa_plan *plan, struct sa_buffer *out);
 /* The whole of one fix's workload as the plan leaves it, masked: for reading, not for applying. */
 void sa_report_fixed_object(const struct sa_plan *plan, size_t fix, struct sa_buffer *out);
-/* Writes the plan with scripts that apply and undo it. The folder must be missing or empty, and appears whole or not at
- * all. */
+/* Writes the plan with scripts that apply and undo it. The folder must be missing or empty. */
 bool sa_report_bundle(const struct sa_plan *plan, const char *folder, struct sa_error *error);
 
 /* Adds the object as YAML. Returns the line within it, from 0, of the field at `path` or the nearest around it. */

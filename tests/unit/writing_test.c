@@ -1,7 +1,7 @@
 /* The YAML and diff writers. */
 #include "loading.h"
 
-#include "report/tree.h"
+#include "base/tree.h"
 #include "report/unified.h"
 
 TEST(yaml_reads_back_the_same)

@@ -40,7 +40,16 @@ static enum exit_status run(const struct options *options, const char *operand, 
     if (status == STATUS_OK) {
         struct sa_plan *plan = sa_plan_create(audit, chosen.items, chosen.count, &options->fix);
         struct sa_buffer text = {0};
-        if (sa_text_equal(format, "diff"))
+        struct sa_error error;
+        if (options->write)
+            status = console_fail("--write is not built yet");
+        else if (options->out_dir && sa_report_bundle(plan, options->out_dir, &error))
+            fprintf(stderr, "wrote %zu changes; start with the bundle's README.md\n", plan->change_count);
+        else if (options->out_dir)
+            status = console_fail("%s", error.message);
+        else if (sa_text_equal(format, "json"))
+            sa_report_plan_json(plan, &text);
+        else if (sa_text_equal(format, "diff"))
             sa_report_diff(plan, &text);
         else
             sa_report_patch(plan, &text);
@@ -55,7 +64,7 @@ const struct command fix_command = {
     .name = "fix",
     .operand = "KIND/NAME",
     .summary = "print the changes that mend failures",
-    .formats = (const char *const[]){"patch", "diff", NULL},
+    .formats = (const char *const[]){"patch", "diff", "json", NULL},
     .flag_groups = FLAGS_AUDIT | FLAGS_FIX,
     .run = run,
 };

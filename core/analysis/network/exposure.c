@@ -165,3 +165,16 @@ struct sandbox_contact exposure_to_sandboxes(const struct pod *pod, enum bound b
     bool only_itself = contacts[0].workload == pod->workload && pod_controller_kind(pod)->single_pod;
     return contacts[only_itself];
 }
+
+bool exposure_rule_opens_sandbox(const struct pod *pod, const struct rule *rule)
+{
+    if (exposure_to_sandboxes(pod, MOST_OPEN).reachable != MATCH_YES)
+        return false;
+    const struct sandbox_pods *pods = all_sandbox_pods(pod->scene);
+    for (size_t i = 0; i < pods->list.count; i++) {
+        bool only_itself = pods->list.items[i].workload == pod->workload && pod_controller_kind(pod)->single_pod;
+        if (!only_itself && reach_rule_selects(rule, &pods->list.items[i].identity) == MATCH_YES)
+            return true;
+    }
+    return false;
+}

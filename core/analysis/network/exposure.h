@@ -21,5 +21,7 @@ struct exposure {
 struct exposure *exposure_of(const struct pod *pod, enum direction direction) SA_NEVER_NULL;
 /* Another sandbox, or another replica of this one, that the pod can reach. */
 struct sandbox_contact exposure_to_sandboxes(const struct pod *pod, enum bound bound);
+/* Whether the rule, taken alone, is sure to open one. */
+bool exposure_rule_opens_sandbox(const struct pod *pod, const struct rule *rule);
 
 #endif

@@ -5,6 +5,14 @@
 #include "analysis/network/address.h"
 #include "analysis/scene.h"
 
+/* A run of up to 2^bits addresses is an allowlist. */
+enum {
+    PUBLIC_IPV4_BITS = 32 - 20,
+    PUBLIC_IPV6_BITS = 128 - 32,
+    PRIVATE_IPV4_BITS = 32 - 24,
+    PRIVATE_IPV6_BITS = 128 - 64,
+};
+
 struct endpoint {
     struct range_set address;
     struct range port;

@@ -120,7 +120,7 @@ const struct rule *reach_closer(const struct reach *reach, struct range_set addr
     return last;
 }
 
-static enum match rule_selects(const struct rule *rule, const struct identity *pod)
+enum match reach_rule_selects(const struct rule *rule, const struct identity *pod)
 {
     struct range address;
     if (rule->addresses_hold_pods && pod->address && address_parse(pod->address, &address) &&
@@ -141,7 +141,7 @@ static const struct rule *allowing_rule(const struct reach *reach, const struct 
     for (size_t i = start; i < reach->steps.count; i++) {
         const struct step *step = &reach->steps.items[i];
         enum match match = (ports ? range_set_contains(step->rule->ports, *ports) : step->rule->named_ports)
-                               ? rule_selects(step->rule, pod)
+                               ? reach_rule_selects(step->rule, pod)
                                : MATCH_NO;
         if (step->action == ACTION_ALLOW && match >= least)
             return step->rule;

@@ -61,6 +61,7 @@ struct passage reach_find(const struct reach *reach, struct range_set addresses,
 const struct rule *reach_opens_all(const struct reach *reach, struct range_set addresses, struct arena *arena);
 /* The first rule that drops all of `addresses` on some port, else the last that drops anything, else NULL. */
 const struct rule *reach_closer(const struct reach *reach, struct range_set addresses, struct arena *arena);
+enum match reach_rule_selects(const struct rule *rule, const struct identity *pod);
 /* Whether the pod is reachable on some port, and by which rule. */
 enum match reach_pod(const struct reach *reach, const struct identity *pod, const struct rule **rule);
 

@@ -2,6 +2,7 @@
 #include "analysis/admission/admission.h"
 #include "analysis/admission/guard.h"
 #include "analysis/admission/resources.h"
+#include "checks/admission/fixes.h"
 #include "checks/checklist.h"
 
 static void say_answer(const struct pod *pod, struct admission_answer answer, struct verdict *verdict)
@@ -68,6 +69,8 @@ const struct check check_admission_pod_security = {
     .about.why = "A hardened template protects only until somebody, or some agent, submits another.",
     .about.remedy = "Label the namespace pod-security.kubernetes.io/enforce=restricted once its pods meet that level.",
     .judge = judge_pod_security,
+    .fix = fix_admission_pod_security,
+    .fixes_namespace = true,
 };
 
 const struct check check_admission_runtime = {
@@ -82,6 +85,8 @@ const struct check check_admission_runtime = {
     .about.remedy = "Bind a ValidatingAdmissionPolicy to the namespace, with the action Deny, that allows only secure "
                     "classes: object.spec.?runtimeClassName.orValue('') in ['gvisor'].",
     .judge = judge_runtime,
+    .fix = fix_admission_runtime,
+    .fixes_namespace = true,
 };
 
 const struct check check_admission_token = {
@@ -96,6 +101,8 @@ const struct check check_admission_token = {
     .about.remedy = "Bind a ValidatingAdmissionPolicy to the namespace, with the action Deny, that demands "
                     "automountServiceAccountToken: false and refuses serviceAccountToken projections.",
     .judge = judge_token,
+    .fix = fix_admission_token,
+    .fixes_namespace = true,
 };
 
 const struct check check_admission_limits = {
@@ -110,6 +117,8 @@ const struct check check_admission_limits = {
     .about.remedy = "Give the namespace a LimitRange with default CPU and memory limits, or a ResourceQuota on "
                     "limits.cpu and limits.memory.",
     .judge = judge_limits,
+    .fix = fix_admission_limits,
+    .fixes_namespace = true,
 };
 
 const struct check check_admission_volumes = {
@@ -125,4 +134,6 @@ const struct check check_admission_volumes = {
     .about.remedy = "Bind a ValidatingAdmissionPolicy to the namespace, with the action Deny, that allows only the "
                     "volume types in use: object.spec.?volumes.orValue([]).all(v, has(v.emptyDir)).",
     .judge = judge_volumes,
+    .fix = fix_admission_volumes,
+    .fixes_namespace = true,
 };

@@ -1,1 +1,1 @@
-core_sources += files('admission.c')
+core_sources += files('admission.c', 'fixes.c')

@@ -4,6 +4,7 @@
 #include "analysis/account.h"
 #include "analysis/rbac/rights.h"
 #include "checks/checklist.h"
+#include "cluster/coverage.h"
 
 #define TOKEN_FOLDER "/var/run/secrets/kubernetes.io/serviceaccount"
 
@@ -135,6 +136,48 @@ static void judge_cloud_identity(const struct pod *pod, struct verdict *verdict)
                  "no cloud identity shows on it or on ServiceAccount %s", account.name);
 }
 
+static const struct workload *other_user_of(const struct pod *pod, const char *account)
+{
+    struct workload_list workloads = scene_workloads_in(pod->scene, pod->ns);
+    for (size_t i = 0; i < workloads.count; i++) {
+        struct workload *other = workloads.items[i];
+        if (other != pod->workload &&
+            strcmp(account_of(pod_view(pod->scene, other, other->object, pod->reader)).name, account) == 0)
+            return other;
+    }
+    return NULL;
+}
+
+/* Each piece of evidence is a mark to take off. */
+static void fix_cloud_identity(const struct pod *pod, struct proposal *proposal)
+{
+    struct verdict marks = {.arena = pod->arena};
+    judge_cloud_identity(pod, &marks);
+    const char *selector_path = pod->workload->kind->selector_path;
+    for (size_t i = 0; marks.status == SA_STATUS_FAIL && i < marks.evidence_count; i++) {
+        const struct field *mark = marks.evidence[i];
+        const struct field *volume = mark;
+        while (volume && !(volume->parent && volume->parent->value == pod->volumes->value && pod->volumes->value))
+            volume = volume->parent;
+        bool on_account = mark->object != pod->root->object;
+        if (on_account &&
+            (!coverage_has(pod->cluster, KIND_POD, pod->ns) || other_user_of(pod, mark->object->id.name))) {
+            propose_manual(proposal, "others may use ServiceAccount %s, so give it another, without an identity",
+                           mark->object->id.name);
+        } else if (!on_account && !volume && mark->key && selector_path &&
+                   field_key(field_get(pod->root, selector_path), mark->key)->value) {
+            propose_manual(proposal, "label %s is in its selector, which cannot be changed", mark->key);
+        } else {
+            propose(proposal, SA_FIX_AGGRESSIVE, "take its cloud identity away",
+                    "every call to the cloud fails, for want of credentials");
+            if (volume)
+                propose_remove_volume(proposal, pod, volume);
+            else
+                propose_remove(proposal, mark);
+        }
+    }
+}
+
 const struct check check_cloud_identity = {
     .about.id = "cloud-identity",
     .about.layer = SA_LAYER_CREDENTIALS,
@@ -148,6 +191,7 @@ const struct check check_cloud_identity = {
     .about.remedy = "Give the sandbox a ServiceAccount with no identity, and pass it data through the agent or "
                     "signed URLs.",
     .judge = judge_cloud_identity,
+    .fix = fix_cloud_identity,
 };
 
 static void judge_service_links(const struct pod *pod, struct verdict *verdict)

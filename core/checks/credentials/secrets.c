@@ -39,6 +39,48 @@ static void judge_secret_mounts(const struct pod *pod, struct verdict *verdict)
         judge_secret_volume(volume, verdict);
 }
 
+static void start_removing(struct proposal *proposal)
+{
+    propose(proposal, SA_FIX_AGGRESSIVE, "take its Secrets away",
+            "whatever logs in with them fails, for want of the variable or file");
+}
+
+static void fix_secret_volume(const struct pod *pod, const struct field *volume, struct proposal *proposal)
+{
+    struct verdict verdict = {.arena = pod->arena};
+    judge_secret_volume(volume, &verdict);
+    if (verdict.status != SA_STATUS_FAIL)
+        return;
+    start_removing(proposal);
+    bool holds_more = false;
+    FIELD_EACH (source, field_get(volume, "projected.sources"))
+        holds_more |= !field_get(source, "secret")->value;
+    if (!holds_more) {
+        propose_remove_volume(proposal, pod, volume);
+        return;
+    }
+    FIELD_EACH (source, field_get(volume, "projected.sources"))
+        if (field_get(source, "secret")->value)
+            propose_remove(proposal, source);
+}
+
+static void fix_secret_mounts(const struct pod *pod, struct proposal *proposal)
+{
+    static const char *const places[][2] = {{"env", "valueFrom.secretKeyRef"}, {"envFrom", "secretRef"}};
+    EACH_PATCHABLE_CONTAINER (container, pod) {
+        for (size_t i = 0; i < SA_COUNT(places); i++) {
+            FIELD_EACH (item, field_get(container->field, places[i][0])) {
+                if (!field_get(item, places[i][1])->value)
+                    continue;
+                start_removing(proposal);
+                propose_remove(proposal, item);
+            }
+        }
+    }
+    FIELD_EACH (volume, pod->volumes)
+        fix_secret_volume(pod, volume, proposal);
+}
+
 const struct check check_secret_mounts = {
     .about.id = "secret-mounts",
     .about.layer = SA_LAYER_CREDENTIALS,
@@ -50,6 +92,7 @@ const struct check check_secret_mounts = {
     .about.why = "Whatever a sandbox holds, the code in it holds, and can print into the model's context.",
     .about.remedy = "Keep keys in the agent, or in a gateway that adds them to the sandbox's requests.",
     .judge = judge_secret_mounts,
+    .fix = fix_secret_mounts,
 };
 
 static void judge_literal_credentials(const struct pod *pod, struct verdict *verdict)

@@ -65,6 +65,16 @@ static double timeout_of(struct words words, struct arena *arena)
     return at < words.list.count ? parse_duration(word[at]) : 0;
 }
 
+static double timeout_of_container(const struct container *container, struct arena *arena)
+{
+    struct words words = {0};
+    FIELD_EACH (word, field_get(container->field, "command"))
+        ARENA_APPEND(arena, words.list, field_text(word));
+    FIELD_EACH (word, field_get(container->field, "args"))
+        ARENA_APPEND(arena, words.list, field_text(word));
+    return timeout_of(words, arena);
+}
+
 static void judge_inner_timeout(const struct pod *pod, struct verdict *verdict)
 {
     int64_t limit = 0;
@@ -73,12 +83,7 @@ static void judge_inner_timeout(const struct pod *pod, struct verdict *verdict)
         if (container->type != CONTAINER_REGULAR)
             continue;
         const struct field *command = field_get(container->field, "command");
-        struct words words = {0};
-        FIELD_EACH (word, command)
-            ARENA_APPEND(pod->arena, words.list, field_text(word));
-        FIELD_EACH (word, field_get(container->field, "args"))
-            ARENA_APPEND(pod->arena, words.list, field_text(word));
-        double seconds = timeout_of(words, pod->arena);
+        double seconds = timeout_of_container(container, pod->arena);
         if (seconds <= 0)
             verdict_fail(verdict, command, "container %s does not run under timeout", container->name);
         else if (deadline && seconds >= (double)limit)
@@ -95,6 +100,31 @@ static void judge_inner_timeout(const struct pod *pod, struct verdict *verdict)
     }
 }
 
+static void fix_inner_timeout(const struct pod *pod, struct proposal *proposal)
+{
+    int64_t limit = GUESSED_DEADLINE;
+    if (!deadline_of(pod, &limit))
+        check_deadline.fix(pod, proposal);
+    long long seconds = (long long)(limit - limit / 10 - 1);
+    EACH_CONTAINER (container, pod) {
+        const struct field *command = field_get(container->field, "command");
+        double own = timeout_of_container(container, pod->arena);
+        if (container->type != CONTAINER_REGULAR || (own > 0 && own < (double)limit))
+            continue;
+        if (own > 0 || seconds < 1 || !field_first_item(command)) {
+            propose_manual(proposal, "start the command of container %s with a timeout of under %lld seconds",
+                           container->name, (long long)limit);
+            continue;
+        }
+        json_t *wrapped = json_pack("[ss]", "timeout", arena_format(pod->arena, "%lld", seconds));
+        FIELD_EACH (word, command)
+            json_array_append_new(wrapped, json_string(field_text(word)));
+        propose(proposal, SA_FIX_TEST_FIRST, arena_format(pod->arena, "run its command under timeout %lld", seconds),
+                "an image without the timeout program does not start, and a longer task exits with 124");
+        propose_set(proposal, command, proposal_value(proposal, wrapped));
+    }
+}
+
 const struct check check_inner_timeout = {
     .about.id = "inner-timeout",
     .about.layer = SA_LAYER_LIFECYCLE,
@@ -107,4 +137,5 @@ const struct check check_inner_timeout = {
     .about.remedy = "Start the command with timeout and a time a little short of activeDeadlineSeconds.",
     .jobs_only = true,
     .judge = judge_inner_timeout,
+    .fix = fix_inner_timeout,
 };

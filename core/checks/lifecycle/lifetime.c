@@ -107,6 +107,17 @@ static void judge_disposable(const struct pod *pod, struct verdict *verdict)
     }
 }
 
+static void fix_disposable(const struct pod *pod, struct proposal *proposal)
+{
+    enum lifetime lifetime = pod_controller_kind(pod)->lifetime;
+    if (lifetime == LIFETIME_SANDBOX)
+        propose_manual(proposal, "have whatever creates it set spec.shutdownTime");
+    if (lifetime != LIFETIME_POD || own_restart_of(pod))
+        return;
+    propose(proposal, SA_FIX_TEST_FIRST, "never restart it", "once its program ends or crashes, the pod stays down");
+    propose_set(proposal, field_get(pod->spec, "restartPolicy"), "\"Never\"");
+}
+
 const struct check check_disposable = {
     .about.id = "disposable",
     .about.layer = SA_LAYER_LIFECYCLE,
@@ -119,6 +130,7 @@ const struct check check_disposable = {
     .about.why = "Code that one prompt planted is still running when the next user's task arrives.",
     .about.remedy = "Start a Job, or claim a sandbox, for each task.",
     .judge = judge_disposable,
+    .fix = fix_disposable,
 };
 
 static void judge_deadline(const struct pod *pod, struct verdict *verdict)
@@ -146,11 +158,14 @@ static void judge_deadline(const struct pod *pod, struct verdict *verdict)
 static void fix_deadline(const struct pod *pod, struct proposal *proposal)
 {
     enum lifetime lifetime = pod_controller_kind(pod)->lifetime;
-    if (lifetime != LIFETIME_JOB && lifetime != LIFETIME_POD)
+    if (lifetime == LIFETIME_SERVICE) {
+        propose_manual(proposal, "make it a Job, which can have one");
         return;
+    }
     propose(proposal, SA_FIX_TEST_FIRST, "end it after an hour",
             "the time is a guess: a longer task fails with DeadlineExceeded");
-    propose_set(proposal, field_get(pod->job ? pod->job : pod->spec, "activeDeadlineSeconds"), "3600");
+    propose_set(proposal, field_get(pod->job ? pod->job : pod->spec, "activeDeadlineSeconds"),
+                arena_format(pod->arena, "%d", GUESSED_DEADLINE));
 }
 
 const struct check check_deadline = {

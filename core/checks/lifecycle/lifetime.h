@@ -4,6 +4,10 @@
 
 #include "checks/checklist.h"
 
+enum {
+    GUESSED_DEADLINE = 3600
+};
+
 /* The earlier of the pod's and its Job's activeDeadlineSeconds; NULL when neither is set. */
 const struct field *deadline_of(const struct pod *pod, int64_t *seconds);
 

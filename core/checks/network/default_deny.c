@@ -6,6 +6,8 @@
 #include "analysis/network/exposure.h"
 #include "analysis/network/plugin.h"
 #include "checks/checklist.h"
+#include "checks/neighbours.h"
+#include "checks/network/narrowing.h"
 #include "checks/network/subject.h"
 #include "cluster/coverage.h"
 
@@ -14,33 +16,42 @@
     "\"podSelector\":{\"matchLabels\":{\"k8s-app\":\"kube-dns\"}}}],"                                                  \
     "\"ports\":[{\"protocol\":\"UDP\",\"port\":53},{\"protocol\":\"TCP\",\"port\":53}]}]"
 
-static bool is_sealed(const struct pod *pod)
+bool is_sealed(const struct pod *pod)
 {
     return pod->scene->profile == SA_PROFILE_STRICT && pod->workload->role == SA_ROLE_SANDBOX;
 }
 
-static bool can_add_policy(const struct pod *pod, enum direction direction, struct proposal *proposal)
+static bool is_on_the_host(const struct pod *pod)
 {
-    const struct exposure *exposure = exposure_of(pod, direction);
-    if (field_is_true(field_get(pod->spec, "hostNetwork")))
-        propose_manual(proposal, "take it off the node's network first, then run this again");
-    else if (enforcement_of(pod->scene)->enforced == MATCH_NO || enforcement_of(pod->scene)->ignores_plain)
+    return field_is_true(field_get(pod->spec, "hostNetwork"));
+}
+
+/* Whether a change to NetworkPolicies is sure to take effect. */
+static bool policy_would_work(const struct pod *pod, enum direction direction, struct proposal *proposal)
+{
+    const char *doubt = exposure_of(pod, direction)->doubt;
+    if (enforcement_of(pod->scene)->enforced == MATCH_NO || enforcement_of(pod->scene)->ignores_plain) {
         propose_manual(proposal, "make the network plugin enforce NetworkPolicy first");
-    else if (exposure->doubt)
-        propose_manual(proposal, "%s", exposure->doubt);
-    else if (exposure->reaches[MOST_OPEN].isolator)
-        propose_manual(proposal,
-                       "policies add up, so a new one closes nothing; narrow the rule that the finding names");
-    return !proposal->manual;
+        return false;
+    }
+    if (is_on_the_host(pod))
+        check_host_namespaces.fix(pod, proposal);
+    if (doubt)
+        propose_manual(proposal, "%s", doubt);
+    return !doubt;
+}
+
+static bool is_isolated(const struct pod *pod, enum direction direction)
+{
+    return exposure_of(pod, direction)->reaches[MOST_OPEN].isolator;
 }
 
 /* Takes over `rules`, which may be NULL. */
 static void create_policy(const struct pod *pod, enum direction direction, json_t *rules, struct proposal *proposal)
 {
     struct subject subject = subject_of(pod, proposal);
-    const char *name = arena_format(pod->arena, "%s-%s", subject.name, direction_name(direction));
-    for (unsigned number = 2; pod_lookup(pod, KIND_NETWORK_POLICY, name); number++)
-        name = arena_format(pod->arena, "%s-%s-%u", subject.name, direction_name(direction), number);
+    const char *name = unused_name(pod, KIND_NETWORK_POLICY,
+                                   arena_format(pod->arena, "%s-%s", subject.name, direction_name(direction)));
     json_t *spec = json_pack("{s{so} s[s] so*}", "podSelector", "matchLabels", subject.labels, "policyTypes",
                              direction == EGRESS ? "Egress" : "Ingress", direction_name(direction), rules);
     propose_create(proposal, json_pack("{ss ss s{ss ss} so}", "apiVersion", "networking.k8s.io/v1", "kind",
@@ -53,8 +64,7 @@ static bool has_default_template_policy(const struct pod *pod)
     return isolator && isolator->generated && isolator->origin->object == pod->root->object && !isolator->origin->value;
 }
 
-/* A new reference, or NULL for none. */
-static json_t *kept_egress(const struct pod *pod)
+json_t *kept_egress(const struct pod *pod)
 {
     if (is_sealed(pod))
         return NULL;
@@ -81,13 +91,25 @@ void fix_egress(const struct pod *pod, struct proposal *proposal)
                                  is_sealed(pod) ? "[]" : proposal_value(proposal, kept_egress(pod))));
         return;
     }
-    if (!can_add_policy(pod, EGRESS, proposal))
+    if (!policy_would_work(pod, EGRESS, proposal))
         return;
+    if (is_isolated(pod, EGRESS)) {
+        narrow_rules(pod, EGRESS, proposal);
+        return;
+    }
     /* An agent talks to its model, and a cloud identity to its cloud. */
-    bool in_use = pod->workload->role != SA_ROLE_SANDBOX || check_status(&check_cloud_identity, pod) == SA_STATUS_FAIL;
+    bool in_use = is_on_the_host(pod) || pod->workload->role != SA_ROLE_SANDBOX ||
+                  check_status(&check_cloud_identity, pod) == SA_STATUS_FAIL;
     propose(proposal, in_use ? SA_FIX_AGGRESSIVE : SA_FIX_TEST_FIRST, summary, risk);
     if (!proposal->sketch)
         create_policy(pod, EGRESS, kept_egress(pod), proposal);
+}
+
+void fix_metadata(const struct pod *pod, struct proposal *proposal)
+{
+    bool plain = !is_on_the_host(pod) && !has_default_template_policy(pod) && is_isolated(pod, EGRESS);
+    if (!plain || (policy_would_work(pod, EGRESS, proposal) && !except_metadata(pod, proposal)))
+        fix_egress(pod, proposal);
 }
 
 static void keep_port(json_t *ports, const struct field *port, const struct field *protocol)
@@ -114,7 +136,7 @@ static bool declares_port_named(const struct pod *pod, const struct field *name)
     return false;
 }
 
-static json_t *served_ports(const struct pod *pod)
+json_t *served_ports(const struct pod *pod)
 {
     json_t *ports = json_array();
     EACH_CONTAINER (container, pod)
@@ -139,10 +161,14 @@ static json_t *served_ports(const struct pod *pod)
 
 void fix_ingress(const struct pod *pod, struct proposal *proposal)
 {
-    if (!can_add_policy(pod, INGRESS, proposal))
+    if (!policy_would_work(pod, INGRESS, proposal))
         return;
+    if (is_isolated(pod, INGRESS)) {
+        narrow_rules(pod, INGRESS, proposal);
+        return;
+    }
     bool services_seen = coverage_has(pod->cluster, KIND_SERVICE, pod->ns);
-    propose(proposal, services_seen ? SA_FIX_TEST_FIRST : SA_FIX_AGGRESSIVE,
+    propose(proposal, services_seen && !is_on_the_host(pod) ? SA_FIX_TEST_FIRST : SA_FIX_AGGRESSIVE,
             "deny ingress but on the ports that it declares or that Services send to",
             services_seen ? "callers of any other port, such as a metrics scraper, time out"
                           : "Services were not read, so one that sends to an undeclared port will time out");

@@ -5,14 +5,6 @@
 #include "checks/checklist.h"
 #include "checks/network/default_deny.h"
 
-/* A run of up to 2^bits addresses is an allowlist. */
-enum {
-    PUBLIC_IPV4_BITS = 32 - 20,
-    PUBLIC_IPV6_BITS = 128 - 32,
-    PRIVATE_IPV4_BITS = 32 - 24,
-    PRIVATE_IPV6_BITS = 128 - 64,
-};
-
 /* A question to a pod's reach under one bound. */
 struct inquiry {
     const struct pod *pod;
@@ -208,7 +200,7 @@ const struct check check_egress_metadata = {
     .about.why = "The metadata service gives the node's cloud credentials to whoever asks.",
     .about.remedy = "Deny egress by default. In a wide rule, list the endpoints under except, for IPv6 as well.",
     .judge = judge_egress_metadata,
-    .fix = fix_egress,
+    .fix = fix_metadata,
 };
 
 static void ask_api_server(const struct inquiry *inquiry)

@@ -6,8 +6,6 @@
 #include "checks/checklist.h"
 #include "cluster/coverage.h"
 
-#define WORKLOAD_LABEL "sandaudit/workload"
-
 enum {
     LONGEST_STEM = 48
 };
@@ -171,7 +169,14 @@ struct subject subject_of(const struct pod *pod, struct proposal *proposal)
         if (fit.spares)
             return subject_from(pod, &choices[i], fit.shared);
     }
+    return subject_by_label(pod, proposal);
+}
+
+struct subject subject_by_label(const struct pod *pod, struct proposal *proposal)
+{
     const char *stem = stem_of(pod->workload->object, pod->arena);
-    propose_set(proposal, field_key(field_labels(pod->template), WORKLOAD_LABEL), proposal_string(proposal, stem));
+    const struct field *label = field_key(field_labels(pod->template), WORKLOAD_LABEL);
+    if (!field_is(label, stem))
+        propose_set(proposal, label, proposal_string(proposal, stem));
     return (struct subject){json_pack("{ss}", WORKLOAD_LABEL, stem), stem};
 }

@@ -201,10 +201,19 @@ static void fix_pod_security(const struct pod *pod, struct proposal *proposal)
         &check_privilege_escalation, &check_capabilities,    &check_seccomp};
     struct violations found =
         pod_security_violations(pod, pod_security_version(pod, pod_lookup(pod, KIND_NAMESPACE, pod->ns)));
-    for (size_t i = 0; i < found.list.count; i++)
-        if (!found.list.items[i].has_own_check)
-            propose_manual(proposal, "do without %s, at %s", found.list.items[i].rule,
-                           field_path(found.list.items[i].field, pod->arena));
+    for (size_t i = 0; i < found.list.count; i++) {
+        const struct violation *violation = &found.list.items[i];
+        if (violation->has_own_check)
+            continue;
+        if (strstr(violation->rule, "volume")) {
+            propose_manual(proposal, "put a PersistentVolumeClaim in place of %s",
+                           field_path(violation->field, pod->arena));
+            continue;
+        }
+        propose(proposal, SA_FIX_AGGRESSIVE, arena_format(pod->arena, "do without %s", violation->rule),
+                "whatever it was set for stops working: callers, probes or the program itself fail");
+        propose_remove(proposal, violation->field);
+    }
     for (size_t i = 0; i < SA_COUNT(parts); i++)
         parts[i]->fix(pod, proposal);
 }

@@ -224,9 +224,10 @@ const struct check check_emptydir_limit = {
     .fix = fix_emptydir,
 };
 
+static const struct resource *const resources[] = {&cpu, &memory, &storage};
+
 static void judge_ceiling(const struct pod *pod, struct verdict *verdict)
 {
-    static const struct resource *const resources[] = {&cpu, &memory, &storage};
     if (pod->workload->role != SA_ROLE_SANDBOX && !local_execution_of(pod).evidence)
         return;
     for (size_t i = 0; i < SA_COUNT(resources); i++) {
@@ -249,6 +250,32 @@ static void judge_ceiling(const struct pod *pod, struct verdict *verdict)
     }
 }
 
+static void fix_ceiling(const struct pod *pod, struct proposal *proposal)
+{
+    for (size_t i = 0; i < SA_COUNT(resources); i++) {
+        const struct resource *resource = resources[i];
+        struct amount ceiling = pod->scene->config->ceilings[resource->id];
+        if (limit_of_pod(pod, resource->key).value > ceiling.value && resource != &storage)
+            propose_manual(proposal, "lower the pod's own %s limit to %s, and its containers' with it", resource->key,
+                           ceiling.text);
+        EACH_PATCHABLE_CONTAINER (container, pod) {
+            if (limit_of_container(pod, container, resource->key).value <= ceiling.value)
+                continue;
+            if (request_of_container(pod, container, resource->key).value > ceiling.value) {
+                propose_manual(
+                    proposal,
+                    "container %s requests more %s than the ceiling; lower that, or raise ceilings in the config",
+                    container->name, resource->key);
+                continue;
+            }
+            propose(proposal, SA_FIX_AGGRESSIVE,
+                    arena_format(pod->arena, "lower its %s limit to %s", resource->key, ceiling.text), resource->risk);
+            propose_set(proposal, field_key(field_get(container->field, "resources.limits"), resource->key),
+                        proposal_string(proposal, ceiling.text));
+        }
+    }
+}
+
 const struct check check_limit_ceiling = {
     .about.id = "limit-ceiling",
     .about.layer = SA_LAYER_RESOURCES,
@@ -261,4 +288,5 @@ const struct check check_limit_ceiling = {
     .about.why = "A limit near the size of the node protects nothing.",
     .about.remedy = "Lower the limit to what a task needs.",
     .judge = judge_ceiling,
+    .fix = fix_ceiling,
 };

@@ -1,5 +1,9 @@
+#include <math.h>
+
 #include "analysis/admission/quota_scope.h"
+#include "analysis/limit.h"
 #include "checks/checklist.h"
+#include "checks/neighbours.h"
 #include "cluster/coverage.h"
 
 struct cap {
@@ -53,6 +57,68 @@ static void judge_quota(const struct pod *pod, struct verdict *verdict)
             judge_cap(pod, &caps[i], verdict);
 }
 
+/* A quota on limits refuses a pod that leaves one out. */
+static bool sets_its_limits(const struct pod *pod)
+{
+    EACH_PATCHABLE_CONTAINER (container, pod)
+        if (limit_of_container(pod, container, "cpu").value <= 0 ||
+            limit_of_container(pod, container, "memory").value <= 0)
+            return false;
+    return true;
+}
+
+/* Room for several times the pods that it has or wants, each as large as its largest. */
+static const char *roomy_quota(const struct pod *pod, struct proposal *proposal)
+{
+    static const double headroom = 4;
+    static const double fewest_pods = 50;
+    double pods = 0;
+    double cores = 0;
+    double bytes = 0;
+    struct workload_list workloads = scene_workloads_in(proposal->present, pod->ns);
+    for (size_t i = 0; i < workloads.count; i++) {
+        int64_t replicas = 1;
+        const struct field *spec = field_get(field_root(pod->reader, workloads.items[i]->object), "spec");
+        if (!field_integer(field_get(spec, "replicas"), &replicas))
+            field_integer(field_get(spec, "parallelism"), &replicas);
+        pods += fmax((double)replicas, (double)workloads.items[i]->pods.count);
+    }
+    workloads = scene_workloads_in(pod->scene, pod->ns);
+    for (size_t i = 0; i < workloads.count; i++) {
+        const struct pod *other = pod_view(pod->scene, workloads.items[i], workloads.items[i]->object, pod->reader);
+        double own[2] = {0};
+        EACH_PATCHABLE_CONTAINER (container, other) {
+            own[0] += limit_of_container(other, container, "cpu").value;
+            own[1] += limit_of_container(other, container, "memory").value;
+        }
+        cores = fmax(cores, own[0]);
+        bytes = fmax(bytes, own[1]);
+    }
+    pods = fmax(fewest_pods, headroom * pods);
+    const char *jobs = pod->scene->profile == SA_PROFILE_STRICT
+                           ? arena_format(pod->arena, ",\"count/jobs.batch\":\"%.0f\"", 2 * pods)
+                           : "";
+    return arena_format(&pod->scene->arena,
+                        "{\"pods\":\"%.0f\",\"limits.cpu\":\"%.0f\",\"limits.memory\":\"%.0fGi\"%s}", pods,
+                        ceil(pods * cores), ceil(pods * bytes / 0x1p30), jobs);
+}
+
+static void fix_quota(const struct pod *pod, struct proposal *proposal)
+{
+    static const struct house_rule rule = {"a quota on limits", sets_its_limits};
+    if (!propose_for_namespace(pod, &rule, "cap its namespace with a ResourceQuota",
+                               "the amounts are a guess: past them, or without limits, a pod is refused with "
+                               "\"exceeded quota\" or \"must specify\"",
+                               proposal))
+        return;
+    const char *key = arena_format(pod->arena, "roomy quota %s", pod->ns);
+    const char *hard = scene_recall(pod->scene, key);
+    hard = hard ? hard : scene_remember(pod->scene, key, (void *)roomy_quota(pod, proposal));
+    propose_create(proposal, json_pack("{ss ss s{ss ss} s{so}}", "apiVersion", "v1", "kind", "ResourceQuota",
+                                       "metadata", "name", unused_name(pod, KIND_RESOURCE_QUOTA, "sandboxes"),
+                                       "namespace", pod->ns, "spec", "hard", json_loads(hard, 0, NULL)));
+}
+
 const struct check check_namespace_quota = {
     .about.id = "namespace-quota",
     .about.layer = SA_LAYER_RESOURCES,
@@ -65,4 +131,6 @@ const struct check check_namespace_quota = {
     .about.why = "Limits bound one sandbox. An agent in a loop can ask for thousands.",
     .about.remedy = "Create a ResourceQuota with pods, limits.cpu and limits.memory in the sandboxes' namespace.",
     .judge = judge_quota,
+    .fix = fix_quota,
+    .fixes_namespace = true,
 };

@@ -116,9 +116,11 @@ static void fix_runtime_class(const struct pod *pod, struct proposal *proposal)
                     ? "INSTALL runsc ON THE NODES FIRST: pods will not start without it. Also, " RUNTIME_RISK
                     : "INSTALL runsc ON THE NODES FIRST: pods will not start without it. RuntimeClasses were not "
                       "read, so look for one before creating it. Also, " RUNTIME_RISK);
+        proposal->changes.items[proposal->current].awaits_nodes = true;
         propose_create(proposal, json_pack("{ss ss s{ss} ss}", "apiVersion", "node.k8s.io/v1", "kind", "RuntimeClass",
                                            "metadata", "name", name, "handler", "runsc"));
     }
+    proposal->changes.items[proposal->current].supersedes = SUPERSEDES_USER_NAMESPACE;
     propose_set(proposal, class_name, proposal_string(proposal, name));
     /* gVisor cannot start a pod in a user namespace, and admission refuses the overhead of another class. */
     if (field_is_false(host_users))
@@ -157,11 +159,11 @@ static void judge_user_namespace(const struct pod *pod, struct verdict *verdict)
 
 static void fix_user_namespace(const struct pod *pod, struct proposal *proposal)
 {
-    if (proposal->runtime_will_change || declines_for_windows(pod, proposal))
+    static const char *const host_namespaces[] = {"hostNetwork", "hostPID", "hostIPC"};
+    if (declines_for_windows(pod, proposal))
         return;
-    if (check_status(&check_host_namespaces, pod) != SA_STATUS_PASS || uses_a_device(pod) ||
-        runtime_of(pod).own_kernel == MATCH_MAYBE) {
-        propose_manual(proposal, "its host namespaces, devices or runtime may rule out a user namespace");
+    if (uses_a_device(pod) || runtime_of(pod).own_kernel == MATCH_MAYBE) {
+        propose_manual(proposal, "its devices or runtime may rule out a user namespace");
         return;
     }
     if (pod->cluster->server_minor && pod->cluster->server_minor < USER_NAMESPACES_SINCE) {
@@ -169,10 +171,15 @@ static void fix_user_namespace(const struct pod *pod, struct proposal *proposal)
                        USER_NAMESPACES_SINCE);
         return;
     }
-    propose(proposal, uses_the_host(pod) ? SA_FIX_AGGRESSIVE : SA_FIX_TEST_FIRST, "give it a user namespace",
+    propose(proposal, uses_the_host(pod) ? SA_FIX_AGGRESSIVE : SA_FIX_TEST_FIRST,
+            uses_the_host(pod) ? "give it a user namespace, and none of the node's" : "give it a user namespace",
             "needs Kubernetes 1.33, Linux 6.3 and volumes that support ID mapping, which NFS does not; "
             "otherwise pods stay in ContainerCreating");
+    proposal->changes.items[proposal->current].yields_to = SUPERSEDES_USER_NAMESPACE;
     propose_set(proposal, field_get(pod->spec, "hostUsers"), "false");
+    for (size_t i = 0; i < SA_COUNT(host_namespaces); i++)
+        if (field_is_true(field_get(pod->spec, host_namespaces[i])))
+            propose_remove(proposal, field_get(pod->spec, host_namespaces[i]));
 }
 
 const struct check check_user_namespace = {

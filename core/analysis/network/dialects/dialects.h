@@ -15,6 +15,8 @@ void translate_foreign(struct scene *scene, const struct field *root, struct pol
 
 /* Isolates, and reads a list of plain NetworkPolicy rules. */
 void policy_add_plain_rules(struct policy *policy, enum direction direction, const struct field *list);
+/* Makes one peer of a plain rule, which has been read without fault, the rule's only one. */
+void policy_read_plain_peer(struct rule *rule, const struct field *peer, struct arena *arena);
 /* Reads Calico's expression over the labels of `source`. A bad one is a misread. */
 const struct filter *calico_selector_read(const struct field *field, enum label_source source) SA_NEVER_NULL;
 

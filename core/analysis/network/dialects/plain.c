@@ -45,6 +45,16 @@ static void read_peers(struct rule *rule, const struct field *peers)
         rule_add_everything(rule, arena);
 }
 
+void policy_read_plain_peer(struct rule *rule, const struct field *peer, struct arena *arena)
+{
+    const struct field *block = field_get(peer, "ipBlock");
+    rule->addresses = block->value ? read_ip_block(block) : (struct range_set){0};
+    rule->pods.count = rule->pods.capacity = 0;
+    rule->pods.items = NULL;
+    if (!block->value)
+        ARENA_APPEND(arena, rule->pods, filter_read(peer, peer->object->id.ns));
+}
+
 static void add_port(struct rule *rule, const struct field *entry)
 {
     field_expect_keys(entry, KEYS("protocol", "port", "endPort"));

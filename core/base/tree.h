@@ -1,6 +1,6 @@
 /* Writing a jansson tree so that it is safe on a terminal and reads back the same. */
-#ifndef REPORT_TREE_H
-#define REPORT_TREE_H
+#ifndef BASE_TREE_H
+#define BASE_TREE_H
 
 #include <jansson.h>
 

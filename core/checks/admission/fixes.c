@@ -1,0 +1,160 @@
+#include "checks/admission/fixes.h"
+
+#include <string.h>
+
+#include "analysis/pod_security.h"
+#include "analysis/runtime.h"
+#include "checks/checklist.h"
+#include "checks/neighbours.h"
+
+#define API "admissionregistration.k8s.io/v1"
+#define RISK "a pod that does not comply, as after a rollback to an old template, is refused with a FailedCreate event"
+
+enum {
+    /* ValidatingAdmissionPolicy has been stable since. */
+    POLICIES_SINCE = 30
+};
+
+static bool is_restricted(const struct pod *pod)
+{
+    return !pod_security_violations(pod, pod_security_version(pod, NULL)).list.count;
+}
+
+void fix_admission_pod_security(const struct pod *pod, struct proposal *proposal)
+{
+    static const struct house_rule rule = {"Pod Security restricted", is_restricted};
+    const struct field *ns = pod_lookup(pod, KIND_NAMESPACE, pod->ns);
+    if (!ns || !propose_for_namespace(pod, &rule, "make its namespace enforce Pod Security restricted", RISK, proposal))
+        return;
+    const struct field *level = field_key(field_labels(ns), "pod-security.kubernetes.io/enforce");
+    if (!field_is(level, "restricted"))
+        propose_set(proposal, level, "\"restricted\"");
+    propose_remove(proposal, field_key(field_labels(ns), "pod-security.kubernetes.io/enforce-version"));
+}
+
+static bool can_have_policies(const struct pod *pod, struct proposal *proposal)
+{
+    if (pod->cluster->server_minor && pod->cluster->server_minor < POLICIES_SINCE) {
+        propose_manual(proposal, "admission policies need Kubernetes 1.%d; use a webhook", POLICIES_SINCE);
+        return false;
+    }
+    return true;
+}
+
+/* Namespaces that need the same expression share the policy, and each has its own binding. */
+static void bind_policy(const struct pod *pod, const char *topic, const char *expression, const char *message,
+                        struct proposal *proposal)
+{
+    const char *name = arena_format(pod->arena, "sandaudit-%s-%s", topic, name_hash(expression, pod->arena));
+    if (!pod_lookup(pod, KIND_ADMISSION_POLICY, name))
+        propose_create(proposal, json_pack("{ss ss s{ss} s{ss s{s[{s[s] s[s] s[s] s[s]}]} s[{ss ss}]}}", "apiVersion",
+                                           API, "kind", "ValidatingAdmissionPolicy", "metadata", "name", name, "spec",
+                                           "failurePolicy", "Fail", "matchConstraints", "resourceRules", "apiGroups",
+                                           "", "apiVersions", "v1", "operations", "CREATE", "resources", "pods",
+                                           "validations", "expression", expression, "message", message));
+    const char *binding =
+        unused_name(pod, KIND_ADMISSION_BINDING, arena_format(pod->arena, "sandaudit-%s.%s", topic, pod->ns));
+    propose_create(proposal, json_pack("{ss ss s{ss} s{ss s[s] s{s{s{ss}}}}}", "apiVersion", API, "kind",
+                                       "ValidatingAdmissionPolicyBinding", "metadata", "name", binding, "spec",
+                                       "policyName", name, "validationActions", "Deny", "matchResources",
+                                       "namespaceSelector", "matchLabels", "kubernetes.io/metadata.name", pod->ns));
+}
+
+static bool has_secure_runtime(const struct pod *pod)
+{
+    return check_status(&check_runtime_class, pod) == SA_STATUS_PASS;
+}
+
+/* As a CEL list: the classes that the namespace's workloads use. */
+static const char *classes_in_use(const struct pod *pod, struct proposal *proposal)
+{
+    const char *key = arena_format(pod->arena, "classes in %s", pod->ns);
+    char *known = scene_recall(pod->scene, key);
+    if (known)
+        return known;
+    json_t *names = json_object();
+    struct sa_buffer list = {0};
+    struct workload_list workloads = scene_workloads_in(pod->scene, pod->ns);
+    for (size_t i = 0; i < workloads.count; i++) {
+        const struct pod *other = pod_view(pod->scene, workloads.items[i], workloads.items[i]->object, pod->reader);
+        const char *name = field_string(field_get(other->spec, "runtimeClassName"));
+        if (name && !json_object_get(names, name) && json_object_set_new(names, name, json_true()) == 0)
+            sa_buffer_printf(&list, "%s%s", list.length ? ", " : "", proposal_string(proposal, name));
+    }
+    json_decref(names);
+    return scene_remember(pod->scene, key, arena_take(&pod->scene->arena, &list));
+}
+
+void fix_admission_runtime(const struct pod *pod, struct proposal *proposal)
+{
+    static const struct house_rule rule = {"a policy that demands a secure runtime", has_secure_runtime};
+    if (!can_have_policies(pod, proposal) ||
+        !propose_for_namespace(pod, &rule, "make its namespace admit only secure runtimes", RISK, proposal))
+        return;
+    const char *name = field_text(field_get(pod->spec, "runtimeClassName"));
+    proposal->changes.items[proposal->current].awaits_nodes =
+        pod_lookup(pod, KIND_RUNTIME_CLASS, name) &&
+        !cluster_find(proposal->present->cluster, KIND_RUNTIME_CLASS, "", name);
+    bind_policy(pod, "runtime",
+                arena_format(pod->arena, "has(object.spec.runtimeClassName) && object.spec.runtimeClassName in [%s]",
+                             classes_in_use(pod, proposal)),
+                "pods here must run under a sandbox runtime", proposal);
+}
+
+static bool projects(const struct pod *pod, const char *source_key)
+{
+    FIELD_EACH (volume, pod->volumes)
+        FIELD_EACH (source, field_get(volume, "projected.sources"))
+            if (field_get(source, source_key)->value)
+                return true;
+    return false;
+}
+
+#define NO_VOLUME(test, source)                                                                                        \
+    "(!has(object.spec.volumes) || object.spec.volumes.all(v, " test                                                   \
+    "(!has(v.projected) || !has(v.projected.sources) || v.projected.sources.all(s, !has(s." source ")))))"
+
+static bool declines_tokens(const struct pod *pod)
+{
+    return field_is_false(field_get(pod->spec, "automountServiceAccountToken")) &&
+           !projects(pod, "serviceAccountToken") && check_status(&check_cloud_identity, pod) != SA_STATUS_FAIL;
+}
+
+void fix_admission_token(const struct pod *pod, struct proposal *proposal)
+{
+    static const struct house_rule rule = {
+        "a policy that demands automountServiceAccountToken: false and no projected token", declines_tokens};
+    if (can_have_policies(pod, proposal) &&
+        propose_for_namespace(pod, &rule, "make its namespace refuse pods with an API token", RISK, proposal))
+        bind_policy(
+            pod, "token",
+            "has(object.spec.automountServiceAccountToken) && !object.spec.automountServiceAccountToken && " NO_VOLUME(
+                "", "serviceAccountToken"),
+            "pods here must set automountServiceAccountToken: false, and project no token", proposal);
+}
+
+void fix_admission_limits(const struct pod *pod, struct proposal *proposal)
+{
+    if (field_get(pod->spec, "resources")->value)
+        propose_manual(proposal,
+                       "a quota does not bind a pod that has resources of its own; give the namespace a LimitRange");
+    else
+        check_namespace_quota.fix(pod, proposal);
+}
+
+static bool mounts_no_secret(const struct pod *pod)
+{
+    FIELD_EACH (volume, pod->volumes)
+        if (field_get(volume, "secret")->value)
+            return false;
+    return !projects(pod, "secret");
+}
+
+void fix_admission_volumes(const struct pod *pod, struct proposal *proposal)
+{
+    static const struct house_rule rule = {"a policy against Secret volumes", mounts_no_secret};
+    if (can_have_policies(pod, proposal) &&
+        propose_for_namespace(pod, &rule, "make its namespace refuse Secret volumes", RISK, proposal))
+        bind_policy(pod, "secrets", NO_VOLUME("!has(v.secret) && ", "secret"), "pods here must mount no Secret",
+                    proposal);
+}

@@ -1,0 +1,13 @@
+/* Making a namespace refuse what its workloads no longer do. */
+#ifndef CHECKS_ADMISSION_FIXES_H
+#define CHECKS_ADMISSION_FIXES_H
+
+#include "checks/proposal.h"
+
+void fix_admission_pod_security(const struct pod *pod, struct proposal *proposal);
+void fix_admission_runtime(const struct pod *pod, struct proposal *proposal);
+void fix_admission_token(const struct pod *pod, struct proposal *proposal);
+void fix_admission_limits(const struct pod *pod, struct proposal *proposal);
+void fix_admission_volumes(const struct pod *pod, struct proposal *proposal);
+
+#endif

@@ -1,0 +1,352 @@
+#include "checks/network/narrowing.h"
+
+#include "analysis/network/dialects/dialects.h"
+#include "analysis/network/exposure.h"
+#include "analysis/network/landmark.h"
+#include "checks/checklist.h"
+#include "checks/neighbours.h"
+#include "checks/network/default_deny.h"
+#include "checks/network/subject.h"
+#include "cluster/coverage.h"
+
+enum {
+    DNS_PORT = 53
+};
+
+struct rules {
+    SA_LIST(const struct rule *) list;
+};
+
+static struct rules allowing_rules(const struct pod *pod, enum direction direction)
+{
+    struct rules rules = {0};
+    const struct reach *reach = &exposure_of(pod, direction)->reaches[MOST_OPEN];
+    for (size_t i = 0; i < reach->steps.count; i++) {
+        const struct rule *rule = reach->steps.items[i].rule;
+        /* A controller would only put back a policy that it made. */
+        bool generated = rule->origin && cluster_owner(pod->cluster, rule->origin->object) == pod->workload->object;
+        if (reach->steps.items[i].action == ACTION_ALLOW && rule->origin && !generated)
+            ARENA_APPEND(pod->arena, rules.list, rule);
+    }
+    return rules;
+}
+
+static bool is_editable(const struct pod *pod, const struct rule *rule)
+{
+    const struct sa_object *object = rule->origin->object;
+    return object == pod->workload->object || (object->kind->id == KIND_NETWORK_POLICY && !object->owner.name);
+}
+
+static bool opens(const struct rule *rule, const struct endpoint *endpoint, struct arena *arena)
+{
+    return range_set_touches(rule->ports, endpoint->port) &&
+           range_set_intersect(rule->addresses, endpoint->address, arena).count;
+}
+
+static bool opens_any(const struct rule *rule, const struct endpoint *endpoints, size_t count, struct arena *arena)
+{
+    for (size_t i = 0; i < count; i++)
+        if (opens(rule, &endpoints[i], arena))
+            return true;
+    return false;
+}
+
+static bool opens_run(const struct rule *rule, struct range_set addresses, unsigned bits, struct arena *arena)
+{
+    struct range_set open = range_set_intersect(rule->addresses, addresses, arena);
+    for (size_t i = 0; i < open.count && rule->ports.count; i++)
+        if (!bits || range_is_wider(open.items[i], bits))
+            return true;
+    return false;
+}
+
+static bool selects(const struct rule *rule, const struct identity *identity)
+{
+    for (size_t i = 0; i < rule->pods.count; i++)
+        if (filter_match(rule->pods.items[i], identity) != MATCH_NO)
+            return true;
+    return false;
+}
+
+static bool is_too_wide(const struct pod *pod, const struct rule *rule, enum direction direction)
+{
+    const struct landmarks *marks = landmarks_of(pod->scene);
+    struct arena *arena = pod->arena;
+    if (direction == INGRESS)
+        return range_set_contains(rule->ports, port_range(PROTOCOL_TCP, 1, LAST_PORT)) &&
+               (range_set_contains(rule->addresses, every_ipv4) ||
+                !range_set_subtract(marks->ipv6, rule->addresses, arena).count);
+    if (is_sealed(pod) || selects(rule, &identity_of_stranger) ||
+        opens_run(rule, marks->public_ipv4, PUBLIC_IPV4_BITS, arena) ||
+        opens_run(rule, marks->public_ipv6, PUBLIC_IPV6_BITS, arena) ||
+        opens_run(rule, marks->private_ipv4, PRIVATE_IPV4_BITS, arena) ||
+        opens_run(rule, marks->private_ipv6, PRIVATE_IPV6_BITS, arena) ||
+        opens_run(rule, address_of_place(PLACE_ANY_DOMAIN), 0, arena) ||
+        opens_any(rule, marks->credential_endpoints.items, marks->credential_endpoints.count, arena))
+        return true;
+    return pod->workload->role == SA_ROLE_SANDBOX &&
+           (opens_run(rule, address_of_place(PLACE_API_SERVER), 0, arena) ||
+            opens_any(rule, marks->api_server.items, marks->api_server.count, arena) ||
+            exposure_rule_opens_sandbox(pod, rule));
+}
+
+/* What a plain egress rule would be with only this peer. */
+static struct rule with_one_peer(const struct pod *pod, const struct rule *rule, const struct field *peer)
+{
+    struct rule one = *rule;
+    policy_read_plain_peer(&one, peer, pod->arena);
+    return one;
+}
+
+/* `keep` is asked about each other workload that the policy selects. */
+static bool selects_only(const struct pod *pod, const struct sa_object *object,
+                         bool (*keep)(const struct pod *pod, const struct pod *other))
+{
+    if (object == pod->workload->object)
+        return true;
+    const struct policy_list *policies = policies_in(pod->scene, pod->ns);
+    const struct filter *subject = NULL;
+    for (size_t i = 0; i < policies->policies.count; i++)
+        if (policies->policies.items[i]->origin && policies->policies.items[i]->origin->object == object)
+            subject = policies->policies.items[i]->subject;
+    struct workload_list workloads = scene_workloads_in(pod->scene, pod->ns);
+    bool only = subject && coverage_has(pod->cluster, KIND_POD, pod->ns);
+    for (size_t i = 0; only && i < workloads.count; i++) {
+        struct workload *workload = workloads.items[i];
+        struct arena arena = {0};
+        struct reader reader = {.arena = &arena};
+        const struct pod *other =
+            pod_view(pod->scene, workload, workload->pods.count ? workload->pods.items[0] : workload->object, &reader);
+        struct identity identity = identity_of(other);
+        only = workload == pod->workload || filter_match(subject, &identity) == MATCH_NO || keep(pod, other);
+        arena_finish(&arena);
+    }
+    return only;
+}
+
+static bool is_one_off_sandbox(const struct pod *pod)
+{
+    return pod->workload->role == SA_ROLE_SANDBOX && pod->workload->kind &&
+           pod->workload->kind->rollout == ROLLOUT_IMMUTABLE;
+}
+
+static bool are_both_one_off(const struct pod *pod, const struct pod *other)
+{
+    return is_one_off_sandbox(pod) && is_one_off_sandbox(other);
+}
+
+static bool needs_no_metadata(const struct pod *pod, const struct pod *other)
+{
+    (void)pod;
+    return other->workload->role == SA_ROLE_SANDBOX && other->workload->kind &&
+           check_status(&check_cloud_identity, other) == SA_STATUS_PASS;
+}
+
+/* Workloads that would get the same answer share it, or a namespace of thousands would be walked for each. */
+static bool selects_only_once(const struct pod *pod, const struct sa_object *object,
+                              bool (*keep)(const struct pod *pod, const struct pod *other))
+{
+    if (!keep(pod, pod))
+        return selects_only(pod, object, keep);
+    const char *key = arena_format(pod->arena, "selects only %p %d", (const void *)object, keep == needs_no_metadata);
+    bool *only = scene_recall(pod->scene, key);
+    if (!only) {
+        only = scene_remember(pod->scene, key, ARENA_NEW(&pod->scene->arena, bool));
+        *only = selects_only(pod, object, keep);
+    }
+    return *only;
+}
+
+static bool carries_dns(const struct rule *rule)
+{
+    return range_set_contains(rule->ports, port_range(PROTOCOL_UDP, DNS_PORT, DNS_PORT));
+}
+
+static void cut_egress(const struct pod *pod, const struct rule *rule, struct proposal *proposal)
+{
+    const struct field *peers = field_get(rule->origin, "to");
+    SA_LIST(const struct field *) wide = {0};
+    FIELD_EACH (peer, peers) {
+        struct rule one = with_one_peer(pod, rule, peer);
+        if (is_too_wide(pod, &one, EGRESS))
+            ARENA_APPEND(pod->arena, wide, peer);
+    }
+    /* A rule with no peers left would allow them all. */
+    if (!wide.count || wide.count == json_array_size(peers->value))
+        propose_remove(proposal, rule->origin);
+    else
+        for (size_t i = 0; i < wide.count; i++)
+            propose_remove(proposal, wide.items[i]);
+
+    json_t *kept = kept_egress(pod);
+    for (size_t i = !carries_dns(rule); i < json_array_size(kept); i++) {
+        bool there = false;
+        FIELD_EACH (existing, rule->origin->parent)
+            there |= json_equal(existing->value, json_array_get(kept, i));
+        if (!there)
+            propose_append(proposal, rule->origin->parent,
+                           proposal_value(proposal, json_incref(json_array_get(kept, i))));
+    }
+    json_decref(kept);
+}
+
+static void cut(const struct pod *pod, const struct rule *rule, enum direction direction, struct proposal *proposal)
+{
+    const struct field *types = field_get(rule->origin->parent->parent, "policyTypes");
+    json_t *ports = direction == INGRESS ? served_ports(pod) : NULL;
+    if (direction == EGRESS)
+        cut_egress(pod, rule, proposal);
+    else if (json_array_size(ports))
+        propose_set(proposal, field_get(rule->origin, "ports"), proposal_value(proposal, json_incref(ports)));
+    else
+        propose_remove(proposal, rule->origin);
+    json_decref(ports);
+    /* Without this, a policy stops isolating egress along with its last rule. */
+    if (direction == EGRESS && rule->origin->object != pod->workload->object && !field_first_item(types))
+        propose_set(proposal, types, "[\"Ingress\",\"Egress\"]");
+}
+
+static json_t *narrowed_copy(const struct pod *pod, const struct sa_object *policy)
+{
+    struct proposal cuts = {.arena = pod->arena};
+    propose(&cuts, SA_FIX_AGGRESSIVE, "", NULL);
+    for (enum direction direction = 0; direction < DIRECTION_COUNT; direction++) {
+        struct rules rules = allowing_rules(pod, direction);
+        for (size_t i = 0; i < rules.list.count; i++)
+            if (rules.list.items[i]->origin->object == policy && is_too_wide(pod, rules.list.items[i], direction))
+                cut(pod, rules.list.items[i], direction, &cuts);
+    }
+    return edit_apply(policy, cuts.changes.items->edits.items, cuts.changes.items->edits.count);
+}
+
+static void fork_policy(const struct pod *pod, const struct sa_object *policy, struct proposal *proposal)
+{
+    struct subject subject = subject_by_label(pod, proposal);
+    json_t *copy = narrowed_copy(pod, policy);
+    json_t *spec = json_object_get(copy, "spec");
+    json_object_set_new(spec, "podSelector", json_pack("{so}", "matchLabels", subject.labels));
+    const char *name =
+        unused_name(pod, KIND_NETWORK_POLICY,
+                    arena_format(pod->arena, "%s-%s", subject.name, name_hash(policy->id.name, pod->arena)));
+    propose_create(proposal, json_pack("{ss ss s{ss ss} sO}", "apiVersion", "networking.k8s.io/v1", "kind",
+                                       "NetworkPolicy", "metadata", "name", name, "namespace", pod->ns, "spec", spec));
+    json_decref(copy);
+    propose_append(proposal, field_get(field_root(pod->reader, policy), "spec.podSelector.matchExpressions"),
+                   proposal_value(proposal, json_pack("{ss ss s[s]}", "key", WORKLOAD_LABEL, "operator", "NotIn",
+                                                      "values", subject.name)));
+}
+
+void narrow_rules(const struct pod *pod, enum direction direction, struct proposal *proposal)
+{
+    const char *risk =
+        direction == EGRESS
+            ? "connections that only those rules allowed time out; cluster DNS is kept, unless it is to be sealed"
+            : "callers of any port that it does not declare time out";
+    struct rules rules = allowing_rules(pod, direction);
+    for (size_t i = 0; i < rules.list.count; i++) {
+        const struct rule *rule = rules.list.items[i];
+        const struct sa_object *policy = rule->origin->object;
+        if (!is_too_wide(pod, rule, direction))
+            continue;
+        bool own = is_editable(pod, rule) && selects_only_once(pod, policy, are_both_one_off);
+        if (!is_editable(pod, rule) ||
+            (!own && (pod->admitted || (is_one_off_sandbox(pod) && pod->root->object->uid)))) {
+            propose_manual(proposal, "narrow %s%s", rule->name, is_editable(pod, rule) ? ", which others share" : "");
+            continue;
+        }
+        const char *summary =
+            own ? arena_format(pod->arena, "narrow the wide %s rules of %s %s", direction_name(direction),
+                               policy->id.kind, policy->id.name)
+                : arena_format(pod->arena, "take it out of NetworkPolicy %s, and give it a copy without the wide rules",
+                               policy->id.name);
+        propose(proposal, SA_FIX_AGGRESSIVE, summary, risk)->supersedes =
+            direction == EGRESS || !own ? SUPERSEDES_EXCEPTIONS : SUPERSEDES_NOTHING;
+        if (proposal->sketch)
+            continue;
+        if (own)
+            cut(pod, rule, direction, proposal);
+        else
+            fork_policy(pod, policy, proposal);
+    }
+}
+
+/* The credential endpoints within `addresses` that the rule opens, as blocks. A new reference. */
+static json_t *endpoints_within(const struct pod *pod, const struct rule *rule, struct range_set addresses)
+{
+    const struct landmarks *marks = landmarks_of(pod->scene);
+    json_t *blocks = json_array();
+    for (size_t i = 0; i < marks->credential_endpoints.count; i++) {
+        const struct endpoint *endpoint = &marks->credential_endpoints.items[i];
+        struct range address = endpoint->address.items[0];
+        if (!opens(rule, endpoint, pod->arena) || !range_set_contains(addresses, address))
+            continue;
+        json_array_append_new(
+            blocks, json_sprintf("%s/%d", address_describe(address, pod->arena), address_is_ipv4(address) ? 32 : 128));
+        addresses = range_set_subtract(addresses, endpoint->address, pod->arena);
+    }
+    return blocks;
+}
+
+static void add_exceptions(const struct pod *pod, const struct rule *rule, struct proposal *proposal)
+{
+    const struct landmarks *marks = landmarks_of(pod->scene);
+    const struct field *peers = field_get(rule->origin, "to");
+    if (!field_first_item(peers))
+        propose_set(
+            proposal, peers,
+            proposal_value(proposal,
+                           json_pack("[{s{ss so}} {s{ss so}} {s{}}]", "ipBlock", "cidr", "0.0.0.0/0", "except",
+                                     endpoints_within(pod, rule, (struct range_set){&every_ipv4, 1}), "ipBlock", "cidr",
+                                     "::/0", "except", endpoints_within(pod, rule, marks->ipv6), "namespaceSelector")));
+    FIELD_EACH (peer, peers) {
+        json_t *blocks = endpoints_within(pod, rule, with_one_peer(pod, rule, peer).addresses);
+        for (size_t i = 0; i < json_array_size(blocks); i++)
+            propose_append(proposal, field_get(peer, "ipBlock.except"),
+                           proposal_value(proposal, json_incref(json_array_get(blocks, i))));
+        json_decref(blocks);
+    }
+    /* Some clouds serve DNS on that address. */
+    if (carries_dns(rule) && opens(rule, marks->credential_endpoints.items, pod->arena))
+        propose_append(proposal, rule->origin->parent,
+                       "{\"to\":[{\"ipBlock\":{\"cidr\":\"169.254.169.254/32\"}}],"
+                       "\"ports\":[{\"protocol\":\"UDP\",\"port\":53},{\"protocol\":\"TCP\",\"port\":53}]}");
+}
+
+/* A block that is little more than the endpoint was written to reach it. */
+static bool opens_it_in_passing(const struct pod *pod, const struct rule *rule)
+{
+    const struct landmarks *marks = landmarks_of(pod->scene);
+    FIELD_EACH (peer, field_get(rule->origin, "to")) {
+        struct rule one = with_one_peer(pod, rule, peer);
+        if (opens_any(&one, marks->credential_endpoints.items, marks->credential_endpoints.count, pod->arena) &&
+            !opens_run(&one, one.addresses, PRIVATE_IPV4_BITS, pod->arena))
+            return false;
+    }
+    return true;
+}
+
+bool except_metadata(const struct pod *pod, struct proposal *proposal)
+{
+    const struct landmarks *marks = landmarks_of(pod->scene);
+    struct rules rules = allowing_rules(pod, EGRESS);
+    struct rules opening = {0};
+    for (size_t i = 0; i < rules.list.count; i++) {
+        const struct rule *rule = rules.list.items[i];
+        if (!opens_any(rule, marks->credential_endpoints.items, marks->credential_endpoints.count, pod->arena))
+            continue;
+        if (!is_editable(pod, rule) || !opens_it_in_passing(pod, rule) ||
+            !selects_only_once(pod, rule->origin->object, needs_no_metadata))
+            return false;
+        ARENA_APPEND(pod->arena, opening.list, rule);
+    }
+    for (size_t i = 0; i < opening.list.count; i++) {
+        propose(proposal, needs_no_metadata(pod, pod) ? SA_FIX_TEST_FIRST : SA_FIX_AGGRESSIVE,
+                "except cloud metadata from its wide rules",
+                "a cloud SDK that relies on the node's or its own identity times out; under Cilium, blocks do not "
+                "match nodes")
+            ->yields_to = SUPERSEDES_EXCEPTIONS;
+        if (!proposal->sketch)
+            add_exceptions(pod, opening.list.items[i], proposal);
+    }
+    return opening.list.count > 0;
+}

@@ -1,0 +1,142 @@
+#include "report/script.h"
+
+static const char arguments[] =
+    "dry_run=none\n"
+    "nodes_ready=false\n"
+    "given=\n"
+    "fail() {\n"
+    "  printf '%s: %s\\n' \"${0##*/}\" \"$1\" >&2\n"
+    "  exit 2\n"
+    "}\n"
+    "while [ $# -gt 0 ]; do\n"
+    "  case $1 in\n"
+    "    --dry-run) dry_run=server ;;\n"
+    "    --nodes-ready) nodes_ready=true ;;\n"
+    "    --context=?*) given=${1#*=} ;;\n"
+    "    --kubeconfig=?*) kubeconfig=${1#*=} ;;\n"
+    "    --context | --kubeconfig)\n"
+    "      [ -n \"${2:-}\" ] || fail \"$1 needs a value\"\n"
+    "      if [ \"$1\" = --context ]; then given=$2; else kubeconfig=$2; fi\n"
+    "      shift\n"
+    "      ;;\n"
+    "    *) fail 'it takes --context NAME, --kubeconfig FILE, --dry-run and --nodes-ready' ;;\n"
+    "  esac\n"
+    "  shift\n"
+    "done\n"
+    "[ -n \"$context$given\" ] || fail 'this bundle was not made from a context, so name one with --context'\n"
+    "[ \"${given:-$context}\" = \"${context:-$given}\" ] || fail \"this bundle is for context $context, not $given\"\n"
+    "context=${context:-$given}\n"
+    "here=$(dirname -- \"$0\")\n"
+    "printf 'context: %s\\n' \"$context\"\n"
+    "\n"
+    "kube() {\n"
+    "  kubectl ${kubeconfig:+\"--kubeconfig=$kubeconfig\"} --context=\"$context\" \"$@\" </dev/null\n"
+    "}\n"
+    "# DRY-RUN TARGET NAMESPACE TYPE FILE\n"
+    "send() {\n"
+    "  kube patch --dry-run=\"$1\" \"$2\" ${3:+\"--namespace=$3\"} --type=\"$4\" --patch-file=\"$here/$5\"\n"
+    "}\n"
+    "# TARGET NAMESPACE: prints nothing if there is no such object, else = and the bundle that made it.\n"
+    "maker() {\n"
+    "  kube get \"$1\" ${2:+\"--namespace=$2\"} --ignore-not-found \\\n"
+    "    -o 'go-template=={{with .metadata.labels}}{{or (index . \"" BUNDLE_LABEL "\") \"\"}}{{end}}'\n"
+    "}\n"
+    "# TARGET NAMESPACE TYPE FILE REVERSE. A JSON Patch tests what it finds, so it applies only once.\n"
+    "is_applied() {\n"
+    "  ! send server \"$1\" \"$2\" \"$3\" \"$4\" >/dev/null 2>&1 && send server \"$1\" \"$2\" \"$3\" \"$5\" >/dev/null "
+    "2>&1\n"
+    "}\n";
+
+static const char applying[] =
+    "patch() {\n"
+    "  if [ \"$3\" = json ] && is_applied \"$@\"; then\n"
+    "    printf '%s is patched already\\n' \"$1\"\n"
+    "  else\n"
+    "    send \"$dry_run\" \"$1\" \"$2\" \"$3\" \"$4\"\n"
+    "  fi\n"
+    "}\n"
+    "create() {\n"
+    "  found=$(maker \"$1\" \"$2\")\n"
+    "  case $found in\n"
+    "    '') kube create --dry-run=\"$dry_run\" -f \"$here/$3\" ;;\n"
+    "    =) fail \"$1 exists, and no bundle made it; audit again\" ;;\n"
+    "    *) printf '%s is there already\\n' \"$1\" ;;\n"
+    "  esac\n"
+    "}\n"
+    "held=false\n"
+    "when_nodes_ready() {\n"
+    "  if \"$nodes_ready\"; then \"$@\"; else held=true; fi\n"
+    "}\n"
+    "managed_by() {\n"
+    "  printf 'warning: %s will undo the next step; make the change there too\\n' \"$1\" >&2\n"
+    "}\n";
+
+static const char undoing[] =
+    "patch() {\n"
+    "  if [ \"$3\" = json ] && send server \"$1\" \"$2\" \"$3\" \"$4\" >/dev/null 2>&1; then\n"
+    "    printf '%s is not patched\\n' \"$1\"\n"
+    "  else\n"
+    "    send \"$dry_run\" \"$1\" \"$2\" \"$3\" \"$5\"\n"
+    "  fi\n"
+    "}\n"
+    "create() {\n"
+    "  found=$(maker \"$1\" \"$2\")\n"
+    "  if [ \"$found\" = \"=$bundle\" ]; then\n"
+    "    kube delete --dry-run=\"$dry_run\" \"$1\" ${2:+\"--namespace=$2\"}\n"
+    "  fi\n"
+    "}\n";
+
+static void add_words(const char *lead, const char *const *words, struct sa_buffer *out)
+{
+    sa_buffer_add(out, lead);
+    for (; *words; words++) {
+        sa_buffer_add(out, sa_text_ends_with(lead, "=") ? "" : " ");
+        sa_buffer_add_shell_word(out, *words);
+    }
+    sa_buffer_add(out, "\n");
+}
+
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static void add_start(const struct script *script, const char *purpose, struct sa_buffer *out)
+{
+    sa_buffer_printf(out, "#!/bin/sh\n# %s It stops at the first error, and can be run again.\nset -eu\n\n", purpose);
+    add_words("context=", WORDS(script->cluster->context ? script->cluster->context : ""), out);
+    add_words("kubeconfig=", WORDS(script->cluster->kubeconfig ? script->cluster->kubeconfig : ""), out);
+    sa_buffer_add(out, arguments);
+}
+
+static void add_step(const char *lead, const struct script_step *step, struct sa_buffer *out)
+{
+    sa_buffer_add(out, lead);
+    if (step->type)
+        add_words("patch", WORDS(step->target, step->ns, step->type, step->file, step->reverse_file), out);
+    else
+        add_words("create", WORDS(step->target, step->ns, step->file), out);
+}
+
+void script_add_apply(const struct script *script, struct sa_buffer *out)
+{
+    add_start(script, "Applies the plan in README.md.", out);
+    sa_buffer_printf(out, "%s\n", applying);
+    for (size_t i = 0; i < script->steps.count; i++) {
+        const struct script_step *step = &script->steps.items[i];
+        if (step->manager && !step->awaits_nodes)
+            add_words("managed_by", WORDS(step->manager), out);
+        add_step(step->awaits_nodes ? "when_nodes_ready " : "", step, out);
+    }
+    sa_buffer_add(
+        out,
+        "\nif \"$held\"; then\n"
+        "  echo 'The sandbox runtime was held back. Install runsc on the nodes, then run this with --nodes-ready.'\n"
+        "fi\n");
+}
+
+void script_add_rollback(const struct script *script, struct sa_buffer *out)
+{
+    add_start(script, "Undoes apply.sh, step by step from the last.", out);
+    add_words("bundle=", WORDS(script->bundle_id), out);
+    sa_buffer_printf(out, "# These undo the steps of their names.\n%s\n", undoing);
+    for (size_t i = script->steps.count; i-- > 0;)
+        add_step("", &script->steps.items[i], out);
+}
