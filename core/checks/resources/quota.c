@@ -1,54 +1,10 @@
-#include <string.h>
+#include <math.h>
 
+#include "analysis/admission/quota_scope.h"
 #include "analysis/limit.h"
 #include "checks/checklist.h"
+#include "checks/neighbours.h"
 #include "cluster/coverage.h"
-
-static enum match priority_scope_covers(const struct pod *pod, const struct field *expression)
-{
-    const char *name = field_string(field_get(pod->spec, "priorityClassName"));
-    const struct field *test = expression ? field_get(expression, "operator") : NULL;
-    /* Admission may give a template the cluster's default class. */
-    if (!name && !pod->admitted)
-        return test && field_is(test, "NotIn") ? MATCH_MAYBE : MATCH_NO;
-    if (!test || field_is(test, "Exists"))
-        return name ? MATCH_YES : MATCH_NO;
-    if (field_is(test, "DoesNotExist"))
-        return name ? MATCH_NO : MATCH_YES;
-    bool listed = name && field_lists(field_get(expression, "values"), name);
-    return listed == field_is(test, "In") ? MATCH_YES : MATCH_NO;
-}
-
-static enum match scope_covers(const struct pod *pod, const char *scope, const struct field *expression)
-{
-    int64_t seconds = 0;
-    bool terminating = field_integer(field_get(pod->spec, "activeDeadlineSeconds"), &seconds);
-    if (strcmp(scope, "Terminating") == 0)
-        return terminating ? MATCH_YES : MATCH_NO;
-    if (strcmp(scope, "NotTerminating") == 0)
-        return terminating ? MATCH_NO : MATCH_YES;
-    if (strcmp(scope, "BestEffort") == 0)
-        return pod_is_best_effort(pod);
-    if (strcmp(scope, "NotBestEffort") == 0)
-        return (enum match)(MATCH_YES - pod_is_best_effort(pod));
-    return strcmp(scope, "PriorityClass") == 0 ? priority_scope_covers(pod, expression) : MATCH_NO;
-}
-
-static enum match quota_covers(const struct pod *pod, const struct field *spec, bool *scoped)
-{
-    enum match covers = MATCH_YES;
-    FIELD_EACH (scope, field_get(spec, "scopes")) {
-        enum match one = scope_covers(pod, field_text(scope), NULL);
-        covers = one < covers ? one : covers;
-        *scoped = true;
-    }
-    FIELD_EACH (expression, field_get(spec, "scopeSelector.matchExpressions")) {
-        enum match one = scope_covers(pod, field_text(field_get(expression, "scopeName")), expression);
-        covers = one < covers ? one : covers;
-        *scoped = true;
-    }
-    return covers;
-}
 
 struct cap {
     const char *what;
@@ -101,6 +57,68 @@ static void judge_quota(const struct pod *pod, struct verdict *verdict)
             judge_cap(pod, &caps[i], verdict);
 }
 
+/* A quota on limits refuses a pod that leaves one out. */
+static bool sets_its_limits(const struct pod *pod)
+{
+    EACH_PATCHABLE_CONTAINER (container, pod)
+        if (limit_of_container(pod, container, "cpu").value <= 0 ||
+            limit_of_container(pod, container, "memory").value <= 0)
+            return false;
+    return true;
+}
+
+/* Room for several times the pods that it has or wants, each as large as its largest. */
+static const char *roomy_quota(const struct pod *pod, struct proposal *proposal)
+{
+    static const double headroom = 4;
+    static const double fewest_pods = 50;
+    double pods = 0;
+    double cores = 0;
+    double bytes = 0;
+    struct workload_list workloads = scene_workloads_in(proposal->present, pod->ns);
+    for (size_t i = 0; i < workloads.count; i++) {
+        int64_t replicas = 1;
+        const struct field *spec = field_get(field_root(pod->reader, workloads.items[i]->object), "spec");
+        if (!field_integer(field_get(spec, "replicas"), &replicas))
+            field_integer(field_get(spec, "parallelism"), &replicas);
+        pods += fmax((double)replicas, (double)workloads.items[i]->pods.count);
+    }
+    workloads = scene_workloads_in(pod->scene, pod->ns);
+    for (size_t i = 0; i < workloads.count; i++) {
+        const struct pod *other = pod_view(pod->scene, workloads.items[i], workloads.items[i]->object, pod->reader);
+        double own[2] = {0};
+        EACH_PATCHABLE_CONTAINER (container, other) {
+            own[0] += limit_of_container(other, container, "cpu").value;
+            own[1] += limit_of_container(other, container, "memory").value;
+        }
+        cores = fmax(cores, own[0]);
+        bytes = fmax(bytes, own[1]);
+    }
+    pods = fmax(fewest_pods, headroom * pods);
+    const char *jobs = pod->scene->profile == SA_PROFILE_STRICT
+                           ? arena_format(pod->arena, ",\"count/jobs.batch\":\"%.0f\"", 2 * pods)
+                           : "";
+    return arena_format(&pod->scene->arena,
+                        "{\"pods\":\"%.0f\",\"limits.cpu\":\"%.0f\",\"limits.memory\":\"%.0fGi\"%s}", pods,
+                        ceil(pods * cores), ceil(pods * bytes / 0x1p30), jobs);
+}
+
+static void fix_quota(const struct pod *pod, struct proposal *proposal)
+{
+    static const struct house_rule rule = {"a quota on limits", sets_its_limits};
+    if (!propose_for_namespace(pod, &rule, "cap its namespace with a ResourceQuota",
+                               "the amounts are a guess: past them, or without limits, a pod is refused with "
+                               "\"exceeded quota\" or \"must specify\"",
+                               proposal))
+        return;
+    const char *key = arena_format(pod->arena, "roomy quota %s", pod->ns);
+    const char *hard = scene_recall(pod->scene, key);
+    hard = hard ? hard : scene_remember(pod->scene, key, (void *)roomy_quota(pod, proposal));
+    propose_create(proposal, json_pack("{ss ss s{ss ss} s{so}}", "apiVersion", "v1", "kind", "ResourceQuota",
+                                       "metadata", "name", unused_name(pod, KIND_RESOURCE_QUOTA, "sandboxes"),
+                                       "namespace", pod->ns, "spec", "hard", json_loads(hard, 0, NULL)));
+}
+
 const struct check check_namespace_quota = {
     .about.id = "namespace-quota",
     .about.layer = SA_LAYER_RESOURCES,
@@ -113,4 +131,6 @@ const struct check check_namespace_quota = {
     .about.why = "Limits bound one sandbox. An agent in a loop can ask for thousands.",
     .about.remedy = "Create a ResourceQuota with pods, limits.cpu and limits.memory in the sandboxes' namespace.",
     .judge = judge_quota,
+    .fix = fix_quota,
+    .fixes_namespace = true,
 };
