@@ -50,8 +50,7 @@ static int create_beside(struct staged_file *staged, mode_t mode)
 /* Only root may give a file away, but a member of the group may still keep that. */
 static bool keep_access(int descriptor, const struct stat *old)
 {
-    bool grouped =
-        fchown(descriptor, old->st_uid, old->st_gid) == 0 || fchown(descriptor, (uid_t)-1, old->st_gid) == 0;
+    bool grouped = fchown(descriptor, old->st_uid, old->st_gid) == 0 || fchown(descriptor, (uid_t)-1, old->st_gid) == 0;
     return fchmod(descriptor, old->st_mode & (grouped ? 07777 : 0777)) == 0;
 }
 

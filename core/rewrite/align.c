@@ -66,8 +66,8 @@ const size_t *align_items(struct arena *arena, const json_t *old, const json_t *
         pairs[first] = first;
         first++;
     }
-    for (; rows && columns &&
-           json_equal(json_array_get(old, first + rows - 1), json_array_get(new, first + columns - 1));
+    for (;
+         rows && columns && json_equal(json_array_get(old, first + rows - 1), json_array_get(new, first + columns - 1));
          rows--, columns--)
         pairs[first + rows - 1] = first + columns - 1;
     if (rows * columns <= LIMIT_PAIRS)

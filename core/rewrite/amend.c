@@ -110,8 +110,8 @@ static void insert_documents(const struct draft *draft, const struct sheet *shee
     size_t at = draft->manifest.parts.items[part].end;
     if (!only_json && draft->request->companions_last)
         at = draft->text.length;
-    else if (!only_json && line_start(text, at) != at)
-        at = line_next(text, at);
+    else if (!only_json && lines_start(text, at) != at)
+        at = lines_next(text, at);
     struct sa_buffer documents = {0};
     for (size_t i = 0; i < json_array_size(job->companions); i++) {
         sa_buffer_add(&documents, only_json ? "\n" : "---\n");
@@ -130,7 +130,8 @@ static void insert_documents(const struct draft *draft, const struct sheet *shee
 
 static bool is_in_untyped_list(const struct place *place)
 {
-    return place->list && (span_is_list(place->list->value) || span_is(span_member(place->list->value, "kind"), "List"));
+    return place->list &&
+           (span_is_list(place->list->value) || span_is(span_member(place->list->value, "kind"), "List"));
 }
 
 static const char *place_companions(const struct draft *draft, struct sheet *sheet, struct job *job)
@@ -271,7 +272,7 @@ void amend_text(const struct amend_request *request, struct arena *arena, struct
     struct draft draft = {.request = request, .reasons = arena};
     sa_buffer_add_bytes(&draft.text, request->text, request->length);
     if (!ends_in_break(&draft.text, '\n') && !ends_in_break(&draft.text, '\r'))
-        sa_buffer_add(&draft.text, line_break_near(request->text, line_start(request->text, request->length)));
+        sa_buffer_add(&draft.text, lines_break_near(request->text, lines_start(request->text, request->length)));
     draft.manifest = manifest_read(&draft.arena, draft.text.data, draft.text.length);
     draft.sheets = arena_alloc(&draft.arena, draft.manifest.parts.count, sizeof *draft.sheets);
     draft.jobs = arena_alloc(&draft.arena, draft.manifest.objects.count, sizeof *draft.jobs);

@@ -18,14 +18,14 @@ struct block {
 static size_t after_entry(const struct block *block, const struct entry *entry)
 {
     const char *text = block->text;
-    size_t after = line_next(text, entry->value->end);
-    for (size_t line = after; text[line] && line_ends_at(text, line); line = line_next(text, line)) {
-        size_t first = line_skip_blanks(text, line);
+    size_t after = lines_next(text, entry->value->end);
+    for (size_t line = after; text[line] && lines_end_at(text, line); line = lines_next(text, line)) {
+        size_t first = lines_skip_blanks(text, line);
         if (text[first] != '#')
             continue;
         if (first - line <= block->column)
             break;
-        after = line_next(text, line);
+        after = lines_next(text, line);
     }
     return after;
 }
@@ -51,7 +51,7 @@ static size_t reshape_after_dash(struct block *block)
     while (first < node->entries.count && !block->reshape->kept[first])
         first++;
     bool stays = first < node->entries.count;
-    size_t end = stays ? node->entries.items[first].start : line_end(block->text, node->end);
+    size_t end = stays ? node->entries.items[first].start : lines_end(block->text, node->end);
     struct sa_buffer text = {0};
     layout_add_comments(block->sheet->layout, node->content, end, "", block->new_line, &text);
     add_newcomers(block, first, "", block->new_line, &text);
@@ -71,10 +71,10 @@ static bool ends_in_block_scalar(const struct layout *layout, const struct node 
 /* An indented comment that came to follow a block scalar would be part of it. */
 static void remove_entry(const struct block *block, const struct entry *entry, bool follows_block_scalar)
 {
-    size_t end = follows_block_scalar ? after_entry(block, entry) : line_next(block->text, entry->value->end);
+    size_t end = follows_block_scalar ? after_entry(block, entry) : lines_next(block->text, entry->value->end);
     struct sa_buffer text = {0};
     layout_add_comments(block->sheet->layout, entry->start, end, block->margin, "\n", &text);
-    splices_take(block->sheet->splices, line_start(block->text, entry->start), end, &text);
+    splices_take(block->sheet->splices, lines_start(block->text, entry->start), end, &text);
 }
 
 void block_reshape(const struct sheet *sheet, const struct reshape *reshape)
@@ -82,15 +82,15 @@ void block_reshape(const struct sheet *sheet, const struct reshape *reshape)
     const struct node *node = reshape->node;
     const struct entry *entries = node->entries.items;
     struct block block = {.sheet = sheet, .reshape = reshape, .text = sheet->layout->skeleton};
-    block.column = line_column(block.text, node->content);
+    block.column = lines_column(block.text, node->content);
     block.new_line = sa_format("\n%*s", (int)block.column, "");
     block.margin = block.new_line + 1;
     bool follows_block_scalar = false;
-    for (size_t i = line_begins_at(block.text, node->content) ? 0 : reshape_after_dash(&block);; i++) {
+    for (size_t i = lines_begin_at(block.text, node->content) ? 0 : reshape_after_dash(&block);; i++) {
         struct sa_buffer text = {0};
         add_newcomers(&block, i, block.margin, "\n", &text);
         if (text.length) {
-            size_t at = i ? after_entry(&block, &entries[i - 1]) : line_start(block.text, node->content);
+            size_t at = i ? after_entry(&block, &entries[i - 1]) : lines_start(block.text, node->content);
             splices_take(sheet->splices, at, at, &text);
         }
         if (i == node->entries.count)
@@ -123,17 +123,17 @@ static void replace_lines(const struct sheet *sheet, const struct entry *entry, 
     const struct layout *layout = sheet->layout;
     const struct style *style = &sheet->style;
     size_t start = entry->indicator_end;
-    size_t end = line_end(layout->text, entry->value->end);
-    size_t column = line_column(layout->text, entry->start);
+    size_t end = lines_end(layout->text, entry->value->end);
+    size_t column = lines_column(layout->text, entry->start);
     struct sa_buffer text = {0};
     if (goes_inline(entry->value, value)) {
         sa_buffer_add(&text, " ");
         add_inline(sheet, entry->value, value, &text);
     }
-    size_t first_end = line_end(layout->text, start);
+    size_t first_end = lines_end(layout->text, start);
     size_t comment = layout_next_comment(layout, start, first_end);
     if (comment < first_end) {
-        size_t blanks = line_skip_blanks_back(layout->text, comment);
+        size_t blanks = lines_skip_blanks_back(layout->text, comment);
         sa_buffer_add(&text, blanks == comment ? " " : "");
         sa_buffer_add_bytes(&text, layout->text + blanks, first_end - blanks);
     }

@@ -16,8 +16,8 @@ struct flow {
 /* A new string: the indentation before the entry. NULL if the entry does not begin its line. */
 static char *margin_of(const char *text, const struct entry *entry)
 {
-    size_t start = line_skip_blanks_back(text, entry->start);
-    return line_begins_at(text, entry->start) ? sa_copy_bytes(text + start, entry->start - start) : NULL;
+    size_t start = lines_skip_blanks_back(text, entry->start);
+    return lines_begin_at(text, entry->start) ? sa_copy_bytes(text + start, entry->start - start) : NULL;
 }
 
 /* After the entry's comma if it has one, else after its value. */
@@ -32,8 +32,8 @@ static void add_comments_inline(const struct layout *layout, size_t start, size_
 {
     if (layout_next_comment(layout, start, end) == end)
         return;
-    sa_buffer_add(out, line_skip_blanks_back(layout->text, start) == start ? " " : "");
-    char *new_line = sa_format("\n%*s", (int)line_column(layout->text, start), "");
+    sa_buffer_add(out, lines_skip_blanks_back(layout->text, start) == start ? " " : "");
+    char *new_line = sa_format("\n%*s", (int)lines_column(layout->text, start), "");
     layout_add_comments(layout, start, end, "", new_line, out);
     free(new_line);
 }
@@ -46,16 +46,16 @@ static void remove_entry(const struct flow *flow, const struct entry *entry, boo
     size_t end = after_comma(layout, entry);
     char *margin = margin_of(flow->text, entry);
     struct sa_buffer text = {0};
-    if (margin && line_ends_at(flow->text, end)) {
+    if (margin && lines_end_at(flow->text, end)) {
         start -= strlen(margin);
-        end = line_next(flow->text, end);
+        end = lines_next(flow->text, end);
         layout_add_comments(layout, start, end, margin, "\n", &text);
     } else {
         add_comments_inline(layout, start, end, &text);
-        if (one_stays_after && !line_ends_at(flow->text, end))
-            end = line_skip_blanks(flow->text, end);
+        if (one_stays_after && !lines_end_at(flow->text, end))
+            end = lines_skip_blanks(flow->text, end);
         else if (!one_stays_after && !margin && !text.length)
-            start = line_skip_blanks_back(flow->text, start);
+            start = lines_skip_blanks_back(flow->text, start);
     }
     free(margin);
     splices_take(flow->sheet->splices, start, end, &text);
@@ -115,8 +115,8 @@ static void finish_after(struct flow *flow, const struct entry *last)
     if (!has_comma)
         splices_add(splices, at, at, flow->text[at - 1] == ':' ? " ," : ",");
     char *margin = margin_of(flow->text, last);
-    if (margin && line_ends_at(flow->text, at))
-        at = line_end(flow->text, at);
+    if (margin && lines_end_at(flow->text, at))
+        at = lines_end(flow->text, at);
     struct sa_buffer text = {0};
     while (has_newcomer(flow, count)) {
         add_gap(flow, margin, &text);

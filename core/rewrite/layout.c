@@ -25,7 +25,7 @@ size_t layout_next_token(const struct layout *layout, size_t at)
 {
     const char *text = layout->skeleton;
     for (at += strspn(text + at, WHITE); text[at] == '#'; at += strspn(text + at, WHITE))
-        at = line_end(text, at);
+        at = lines_end(text, at);
     return at;
 }
 
@@ -39,7 +39,7 @@ void layout_add_comments(const struct layout *layout, size_t start, size_t end, 
                          struct sa_buffer *out)
 {
     while ((start = layout_next_comment(layout, start, end)) < end) {
-        size_t stop = line_end(layout->text, start);
+        size_t stop = lines_end(layout->text, start);
         sa_buffer_add(out, before);
         sa_buffer_add_bytes(out, layout->text + start, stop - start);
         sa_buffer_add(out, after);
@@ -119,7 +119,7 @@ static void read_scalar(struct builder *builder, struct node *node)
     bool block = layout_is_block_scalar(builder->layout, node);
     if (block)
         node->end = end_of_block_scalar(builder, node->end);
-    blot(builder, block ? line_end(builder->ascii, node->content) : node->content, node->end);
+    blot(builder, block ? lines_end(builder->ascii, node->content) : node->content, node->end);
 }
 
 /* The key as the audit knows it: `on` is "true". */

@@ -47,7 +47,7 @@ bool splices_apply(struct splices *splices, const char *text, size_t length, str
         const char *line_break = NULL;
         for (const char *at = splice->text; *at; at++) {
             if (*at == '\n')
-                sa_buffer_add(out, line_break = line_break ? line_break : line_break_near(text, splice->start));
+                sa_buffer_add(out, line_break = line_break ? line_break : lines_break_near(text, splice->start));
             else
                 sa_buffer_add_bytes(out, at, 1);
         }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/quote.h"
-#include "report/tree.h"
+#include "base/tree.h"
 #include "rewrite/lines.h"
 
 struct learning {
@@ -23,9 +23,9 @@ static void learn_indents(struct learning *learning, const struct node *node)
         const struct node *value = entry->value;
         if (value->flow || !value->entries.count)
             continue;
-        size_t indent = line_column(learning->text, value->content) - line_column(learning->text, entry->start);
+        size_t indent = lines_column(learning->text, value->content) - lines_column(learning->text, entry->start);
         if (node->shape == SHAPE_LIST) {
-            if (!learning->knows_items && !line_begins_at(learning->text, value->content))
+            if (!learning->knows_items && !lines_begin_at(learning->text, value->content))
                 learning->style.item_indent = indent;
             learning->knows_items = true;
         } else if (value->shape == SHAPE_LIST) {
@@ -42,10 +42,10 @@ static void learn_indents(struct learning *learning, const struct node *node)
 static const char *flow_indent_of(struct arena *arena, const char *text, const struct node *root)
 {
     size_t first = root->entries.items[0].start;
-    if (!line_begins_at(text, first))
+    if (!lines_begin_at(text, first))
         return NULL;
-    size_t inner = line_column(text, first);
-    size_t outer = line_begins_at(text, root->end - 1) ? line_column(text, root->end - 1) : 0;
+    size_t inner = lines_column(text, first);
+    size_t outer = lines_begin_at(text, root->end - 1) ? lines_column(text, root->end - 1) : 0;
     size_t width = inner > outer ? inner - outer : 0;
     return arena_copy_bytes(arena, text + first - width, width);
 }

@@ -4,6 +4,7 @@
 #include "commands/command.h"
 #include "console.h"
 #include "sandaudit/report.h"
+#include "sandaudit/rewrite.h"
 
 typedef SA_LIST(const struct sa_workload *) workload_list;
 
@@ -28,11 +29,93 @@ static enum exit_status choose(const struct sa_audit *audit, const char *name, w
     return STATUS_OK;
 }
 
+static void name_refused(const struct sa_refusal *refusal)
+{
+    const struct sa_identity *id = sa_object_identity(refusal->object);
+    console_fail("%s:%zu: not editing %s %s: %s", id->file, sa_object_line(refusal->object, ""), id->kind, id->name,
+                 refusal->reason);
+}
+
+/* The files do not say what a change may break, so say it here, once for all workloads. */
+static void tell_risks(const struct sa_plan *plan)
+{
+    struct sa_buffer told = {0};
+    struct sa_buffer line = {0};
+    for (size_t i = 0; i < plan->fix_count; i++) {
+        for (size_t j = 0; j < plan->fixes[i].change_count; j++) {
+            const struct sa_change *change = &plan->fixes[i].changes[j];
+            sa_buffer_truncate(&line, 0);
+            sa_buffer_printf(&line, "risk of %s: ", change->check->id);
+            sa_buffer_add_visible(&line, change->risk);
+            sa_buffer_add(&line, "\n");
+            if (change->fix_class != SA_FIX_SAFE && !strstr(sa_buffer_text(&told), line.data))
+                sa_buffer_add(&told, line.data);
+        }
+    }
+    fputs(sa_buffer_text(&told), stderr);
+    sa_buffer_finish(&line);
+    sa_buffer_finish(&told);
+}
+
+static enum exit_status write_files(const struct sa_rewrite *rewrite)
+{
+    struct sa_error error;
+    if (!sa_rewrite_commit(rewrite, &error))
+        return console_fail("%s", error.message);
+    struct sa_buffer text = {0};
+    for (size_t i = 0; i < rewrite->file_count; i++) {
+        sa_buffer_add(&text, "edited ");
+        sa_buffer_add_visible(&text, rewrite->files[i]);
+        sa_buffer_add(&text, "\n");
+    }
+    if (!rewrite->file_count && !rewrite->refusal_count)
+        sa_buffer_add(&text, "nothing to change\n");
+    fputs(sa_buffer_text(&text), stderr);
+    sa_buffer_finish(&text);
+    return STATUS_OK;
+}
+
+/* What cannot be edited is shown as a patch, but never among manifests that may be on their way to a cluster. */
+static enum exit_status edit_manifests(const struct sa_plan *plan, const struct options *options)
+{
+    struct sa_error error;
+    struct sa_rewrite *rewrite = sa_rewrite_create(plan, &options->fix, *options->source.originals,
+                                                   options->write ? SA_REWRITE_FILES : SA_REWRITE_STREAM, &error);
+    struct sa_buffer patches = {0};
+    enum exit_status status = STATUS_OK;
+    if (!rewrite) {
+        status = console_fail("%s", error.message);
+        sa_report_patch(plan, &patches);
+    } else if (options->write) {
+        status = write_files(rewrite);
+    } else {
+        struct sa_buffer text = {0};
+        sa_rewrite_print(rewrite, &text);
+        console_print(&text);
+    }
+    if (rewrite && status == STATUS_OK)
+        tell_risks(rewrite->plan);
+    if (rewrite && rewrite->refusal_count) {
+        for (size_t i = 0; i < rewrite->refusal_count; i++)
+            name_refused(&rewrite->refusals[i]);
+        status = console_fail("what depends on that is left as it was; the patches for it follow");
+        sa_rewrite_print_refused(rewrite, &patches);
+    }
+    fputs(sa_buffer_text(&patches), options->write ? stdout : stderr);
+    sa_buffer_finish(&patches);
+    sa_rewrite_destroy(rewrite);
+    return status;
+}
+
 static enum exit_status run(const struct options *options, const char *operand, const char *format)
 {
     if (operand && !strchr(operand, '/'))
         return console_fail("name a workload as KIND/NAME, such as deploy/%s", operand);
-    struct sa_audit *audit = console_audit(options);
+    const struct sa_originals *originals = NULL;
+    struct options keeping = *options;
+    keeping.source.originals = &originals;
+    bool edits = options->write || sa_text_equal(format, "yaml");
+    struct sa_audit *audit = console_audit(edits ? &keeping : options);
     if (!audit)
         return STATUS_TROUBLE;
     workload_list chosen = {0};
@@ -41,8 +124,8 @@ static enum exit_status run(const struct options *options, const char *operand, 
         struct sa_plan *plan = sa_plan_create(audit, chosen.items, chosen.count, &options->fix);
         struct sa_buffer text = {0};
         struct sa_error error;
-        if (options->write)
-            status = console_fail("--write is not built yet");
+        if (edits)
+            status = edit_manifests(plan, &keeping);
         else if (options->out_dir && sa_report_bundle(plan, options->out_dir, &error))
             fprintf(stderr, "wrote %zu changes; start with the bundle's README.md\n", plan->change_count);
         else if (options->out_dir)
@@ -64,7 +147,7 @@ const struct command fix_command = {
     .name = "fix",
     .operand = "KIND/NAME",
     .summary = "print the changes that mend failures",
-    .formats = (const char *const[]){"patch", "diff", "json", NULL},
+    .formats = (const char *const[]){"patch", "diff", "yaml", "json", NULL},
     .flag_groups = FLAGS_AUDIT | FLAGS_FIX,
     .run = run,
 };

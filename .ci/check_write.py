@@ -1,0 +1,83 @@
+"""Check `fix --write` on a copy of manifests that are not part of the project.
+
+usage: check_write.py SANDAUDIT SHARED_FOLDER
+"""
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import yaml
+
+FEWEST_CHANGED = 25
+SCOPE = ("--assume", "sandbox")
+
+# What was checked, and what is wrong with it; nothing if that is empty.
+Outcome = tuple[str, object]
+
+
+def run(program: str, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
+    return subprocess.run([program, *arguments, *SCOPE], capture_output=True, text=True, timeout=300)
+
+
+def comments(text: str) -> Counter[str]:
+    """Found with another parser than the program's: each # that is in no scalar starts one."""
+    blotted = list(text)
+    for token in yaml.scan(text):
+        if isinstance(token, yaml.ScalarToken):
+            start, end = token.start_mark.index, token.end_mark.index
+            if token.style in ("|", ">"):
+                start = (text + "\n").index("\n", start)
+            blotted[start:end] = [" " if each == "#" else each for each in blotted[start:end]]
+    return Counter(re.findall(r"#.*", "".join(blotted)))
+
+
+def passes(program: str, path: Path) -> set[tuple[str, ...]]:
+    report = json.loads(run(program, "scan", "-o", "json", "-f", path).stdout)
+    return {(workload["namespace"], workload["kind"], workload["name"], finding["check"])
+            for workload in report["workloads"] for finding in workload["findings"] if finding["status"] == "pass"}
+
+
+def write(program: str, path: Path) -> str:
+    """Why it failed, if it did."""
+    done = run(program, "fix", "--write", "-f", path)
+    return f"exit {done.returncode}: {done.stderr[-400:]}" if done.returncode else ""
+
+
+def check_file(program: str, source: Path, copy: Path) -> Iterator[Outcome]:
+    copy.write_bytes(source.read_bytes())
+    passed = passes(program, copy)
+    yield "is written", write(program, copy)
+    once = copy.read_bytes()
+    yield "keeps its comments", comments(source.read_text()) - comments(once.decode())
+    yield "loses no pass", passed - passes(program, copy)
+    yield "is written once", write(program, copy) or ("a second run changes it" if copy.read_bytes() != once else "")
+
+
+def outcomes(program: str, shared: Path) -> Iterator[Outcome]:
+    """Each file is a project of its own, and many use the same names, so each is fixed alone."""
+    changed = 0
+    with tempfile.TemporaryDirectory() as folder:
+        for source in sorted((shared / "corpus/agents").glob("*.yaml")):
+            copy = Path(folder, source.name)
+            yield from ((f"{source.name} {what}", fault) for what, fault in check_file(program, source, copy))
+            changed += copy.read_bytes() != source.read_bytes()
+    print(f"{changed} files changed")
+    yield f"at least {FEWEST_CHANGED} files change", f"only {changed} do" if changed < FEWEST_CHANGED else ""
+
+
+def main() -> int:
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    results = list(outcomes(sys.argv[1], Path(sys.argv[2])))
+    faults = [f"not true that {what}: {fault}" for what, fault in results if fault]
+    print(*faults, f"{len(results) - len(faults)} passed, {len(faults)} failed", sep="\n")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

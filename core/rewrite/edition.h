@@ -1,0 +1,30 @@
+/* One file of the input, and what it is to become. */
+#ifndef REWRITE_EDITION_H
+#define REWRITE_EDITION_H
+
+#include "rewrite/amend.h"
+#include "sandaudit/rewrite.h"
+#include "source/files/originals.h"
+
+struct edition {
+    const struct original *original;
+    struct sa_buffer text; /* UTF-8; as it was read until it is amended */
+    SA_LIST(struct amendment) amendments;
+    bool changes;
+    bool tightens_admission;
+};
+
+/* Returns false if the file is too large or damaged. */
+bool edition_load(struct edition *edition);
+/* Sets the refusal of each amendment that it does not carry out. */
+void edition_amend(struct edition *edition, enum sa_rewrite_target purpose, const char *default_namespace,
+                   struct arena *arena);
+/* Why the file on disk cannot be replaced, or NULL. */
+const char *edition_obstacle_on_disk(const struct edition *edition);
+/* Adds the text in the file's own encoding. */
+void edition_add_bytes(const struct edition *edition, struct sa_buffer *out);
+/* Adds the text as UTF-8, with a separator before each document, so that other files can stand around it. */
+void edition_add_documents(const struct edition *edition, struct sa_buffer *out);
+void edition_finish(struct edition *edition);
+
+#endif
