@@ -48,26 +48,34 @@ def write(program: str, path: Path) -> str:
     return f"exit {done.returncode}: {done.stderr[-400:]}" if done.returncode else ""
 
 
-def check_file(program: str, source: Path, copy: Path) -> Iterator[Outcome]:
-    copy.write_bytes(source.read_bytes())
-    passed = passes(program, copy)
-    yield "is written", write(program, copy)
-    once = copy.read_bytes()
-    yield "keeps its comments", comments(source.read_text()) - comments(once.decode())
-    yield "loses no pass", passed - passes(program, copy)
-    yield "is written once", write(program, copy) or ("a second run changes it" if copy.read_bytes() != once else "")
+def contents(folder: Path) -> dict[str, bytes]:
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def check_together(program: str, sources: list[Path], fewest_changed: int) -> Iterator[Outcome]:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for source in sources:
+            (folder / source.name).write_bytes(source.read_bytes())
+        before, passed = contents(folder), passes(program, folder)
+        yield "is written", write(program, folder)
+        after = contents(folder)
+        changed = [file for file in before if before[file] != after[file]]
+        if fewest_changed:
+            yield f"changes in {fewest_changed} files", f"only {len(changed)}" if len(changed) < fewest_changed else ""
+        yield "keeps its comments", [lost for file in changed
+                                     for lost in comments(before[file].decode()) - comments(after[file].decode())]
+        yield "loses no pass", passed - passes(program, folder)
+        yield "is written once", write(program, folder) or [file for file, content in contents(folder).items()
+                                                            if content != after.get(file)]
 
 
 def outcomes(program: str, shared: Path) -> Iterator[Outcome]:
-    """Each file is a project of its own, and many use the same names, so each is fixed alone."""
-    changed = 0
-    with tempfile.TemporaryDirectory() as folder:
-        for source in sorted((shared / "corpus/agents").glob("*.yaml")):
-            copy = Path(folder, source.name)
-            yield from ((f"{source.name} {what}", fault) for what, fault in check_file(program, source, copy))
-            changed += copy.read_bytes() != source.read_bytes()
-    print(f"{changed} files changed")
-    yield f"at least {FEWEST_CHANGED} files change", f"only {changed} do" if changed < FEWEST_CHANGED else ""
+    """Objects in one file replace their namesakes in another, so each is also fixed alone."""
+    sources = sorted((shared / "corpus/agents").glob("*.yaml"))
+    yield from ((f"the folder {what}", fault) for what, fault in check_together(program, sources, FEWEST_CHANGED))
+    for source in sources:
+        yield from ((f"{source.name} {what}", fault) for what, fault in check_together(program, [source], 0))
 
 
 def main() -> int:

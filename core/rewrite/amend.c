@@ -143,6 +143,8 @@ static const char *place_companions(const struct draft *draft, struct sheet *she
         return NULL;
     if (is_in_untyped_list(place) && (draft->manifest.only_json || !draft->request->companions_last))
         return editor_insert_after(sheet, place, job->companions);
+    if (!draft->manifest.only_json && strcmp(lines_break_near(sheet->layout->text, 0), "\r") == 0)
+        return "its lines end in CR alone, so kubectl would not see new documents";
     insert_documents(draft, sheet, job, place->part);
     return NULL;
 }

@@ -58,12 +58,11 @@ static char *copy_as_ascii(struct arena *arena, const char *text, size_t length,
 {
     char *ascii = arena_copy_bytes(arena, text, length);
     for (size_t i = 0; i < length; i++) {
-        if ((unsigned char)text[i] > '~')
+        bool escape = json && ascii[i] == '\\';
+        if ((unsigned char)ascii[i] > '~' || (escape && ascii[i + 1] == 'u'))
             ascii[i] = 'x';
-        else if (json && text[i] == '\\' && i + 1 < length && text[i + 1] == '\\')
+        else if (escape && ascii[i + 1] == '\\')
             i++;
-        else if (json && text[i] == '\\' && i + 1 < length && text[i + 1] == 'u')
-            ascii[i] = 'x';
     }
     return ascii;
 }

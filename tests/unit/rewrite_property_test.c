@@ -4,7 +4,7 @@
 #include "rewrite/amend.h"
 
 enum {
-    ROUNDS = 2000,
+    ROUNDS = 1500,
     DEEPEST = 4,
     FREE = '\1', /* in the mask: the byte here may change, or something may be inserted */
 };

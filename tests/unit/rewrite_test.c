@@ -127,6 +127,20 @@ TEST(a_companion_joins_only_a_list_of_any_kind)
                    LIST("ServiceList") "  spec:\n    a: 1\n---\nkind: K\n---\n# next\n", "");
 }
 
+TEST(no_document_is_added_where_kubectl_would_miss_it)
+{
+    static const char text[] = "apiVersion: v1\rkind: Service\rmetadata: {name: s}\r";
+    assert_outcome(text, "{a: 1}", "{kind: K}", text,
+                   "its lines end in CR alone, so kubectl would not see new documents");
+}
+
+TEST(json_escapes_that_yaml_lacks_stay)
+{
+#define ESCAPED "\"\\ud83d\\ude00\\\\u\""
+    assert_outcome(SERVICES(ITEM("", "{" ESCAPED ":1}")), "{" ESCAPED ":2}", NULL,
+                   SERVICES(ITEM("", "{" ESCAPED ":2}")), "");
+}
+
 TEST(other_documents_stay_even_if_broken)
 {
     assert_edit("spec: {a: 1}\n\xef\xbb\xbf---\nb: [\n", "{a: 2}", "spec: {a: 2}\n\xef\xbb\xbf---\nb: [\n");
@@ -146,6 +160,8 @@ int main(void)
         cmocka_unit_test(a_text_that_would_read_back_wrong_is_refused),
         cmocka_unit_test(the_audited_one_of_namesakes_on_a_line_is_edited),
         cmocka_unit_test(a_companion_joins_only_a_list_of_any_kind),
+        cmocka_unit_test(no_document_is_added_where_kubectl_would_miss_it),
+        cmocka_unit_test(json_escapes_that_yaml_lacks_stay),
         cmocka_unit_test(other_documents_stay_even_if_broken),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
