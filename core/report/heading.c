@@ -102,6 +102,6 @@ void heading_add_instructions(const struct sa_cluster *cluster, const struct rev
     else if (workload_kind_of(object->kind))
         say(out, "%s",
             restarts_pods(object, revision->before)
-                ? "Applying this restarts its pods."
+                ? "This restarts its pods."
                 : "Pods that are running keep the old settings until they are replaced.");
 }

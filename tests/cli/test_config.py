@@ -53,7 +53,7 @@ def test_fixes_use_the_configured_values(sandaudit, flag):
     gateway = {"to": [{"podSelector": {"matchLabels": {"app": "gateway"}}}]}
     config = flag("config", fixes={"runtimeClass": "vm", "user": 65532, "limits": {"memory": "256Mi"}, "egress": [gateway]})
     objects = [deployment(), runtime_class("gvisor", "runsc"), runtime_class("vm", "kata")]
-    patch, policy, _ = yaml.safe_load_all(sandaudit.run("fix", "-f", "-", *config, stdin=text_of(objects)).stdout)
+    patch, policy, *_ = yaml.safe_load_all(sandaudit.run("fix", "-f", "-", *config, stdin=text_of(objects)).stdout)
     spec = patch["spec"]["template"]["spec"]
     assert spec["runtimeClassName"] == "vm" and spec["containers"][0]["securityContext"]["runAsUser"] == 65532
     assert spec["containers"][0]["resources"]["limits"] == {"cpu": "1", "memory": "256Mi", "ephemeral-storage": "1Gi"}

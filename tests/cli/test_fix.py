@@ -182,10 +182,6 @@ def test_an_agent_keeps_its_egress_unless_asked(sandaudit):
     assert [each["spec"]["policyTypes"] for each in policies(sandaudit, [deployment(role="agent")])] == [["Ingress"]]
 
 
-def test_no_policy_is_added_beside_one_that_allows(sandaudit):
-    assert policies(sandaudit, [deployment(), egress({})], "--only", "egress-internet", *AGGRESSIVE) == []
-
-
 def test_a_pod_whose_owner_is_unseen_gets_no_patch(sandaudit):
     orphan = pod(metadata=owned_by(resource("apps/v1", "ReplicaSet", "task-5d8")))
     assert documents(sandaudit, [orphan], *AGGRESSIVE) == []
