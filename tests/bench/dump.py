@@ -16,6 +16,7 @@ from synthetic import write_dump
 
 PODS = 15000
 ROUNDS = 5
+MOST_AUDITS_PER_PLAN = 3
 
 
 class Cost(NamedTuple):
@@ -60,18 +61,23 @@ def main() -> None:
         with dump.open("w") as out:
             write_dump(PODS, out)
         print(f"A dump of {PODS} pods, {dump.stat().st_size / 1e6:.0f} MB; medians of {ROUNDS} runs", flush=True)
-        our_runs, their_runs = [], []
+        our_runs, their_runs, plan_runs = [], [], []
         for _ in range(ROUNDS):
             their_runs.append(measure(["jq", ".items|length", str(dump)], output))
             our_runs.append(measure([sys.argv[1], "scan", "-o", "json", "-f", str(dump)], output))
             check_answers(output)
-    ours, theirs = (Cost(*map(statistics.median, zip(*runs))) for runs in (our_runs, their_runs))
+            plan_runs.append(measure([sys.argv[1], "fix", "--up-to", "aggressive", "-f", str(dump)], output))
+    ours, theirs, plan = (Cost(*map(statistics.median, zip(*runs))) for runs in (our_runs, their_runs, plan_runs))
     ratios = Cost(*(our / their for our, their in zip(ours, theirs)))
     print_row("", list(HEADINGS))
     for name, cost in (("jq '.items|length'", theirs), ("sandaudit scan -o json", ours), ("ratio", ratios),
                        ("target: below", TARGET_RATIOS)):
         print_row(name, [f"{value:.2f}" for value in cost])
     missed = [heading for heading, ratio, target in zip(HEADINGS, ratios, TARGET_RATIOS) if ratio >= target]
+    print_row("sandaudit fix", [f"{value:.2f}" for value in plan])
+    print(f"  fix, with its own audit, takes {plan.seconds / ours.seconds:.2f} times as long as scan; "
+          f"target: at most {MOST_AUDITS_PER_PLAN}")
+    missed += ["fix"] * (plan.seconds > MOST_AUDITS_PER_PLAN * ours.seconds)
     if missed:
         sys.exit("missed the target for " + ", ".join(missed))
 

@@ -82,10 +82,10 @@ def test_fixes_to_a_namespace_appear_once(sandaudit):
 ], ids=["ordinary", "not asked for", "made elsewhere"])
 def test_who_stands_in_the_way_is_named(sandaudit, neighbour, args):
     empty = [{"apiVersion": version, "kind": f"{kind}List", "items": []} for version, kind in (
-        ("v1", "ResourceQuota"), ("v1", "LimitRange"), ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy"),
+        ("v1", "ResourceQuota"), ("v1", "LimitRange"), ("v1", "Pod"), ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy"),
         ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding"),
         ("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration"))]
-    plan = Plan(sandaudit, [NAMESPACE, GVISOR, deployment(), neighbour, *empty], *AGGRESSIVE, *args)
+    plan = Plan(sandaudit, [NAMESPACE, GVISOR, resource("v1", "ServiceAccount", "default"), deployment(), neighbour, *empty], *AGGRESSIVE, *args)
     assert all(f"{neighbour['kind']} web" in plan.left[check] for check in ADMISSION)
     assert "Namespace" not in plan.patches and {each["kind"] for each in plan.new} <= {"NetworkPolicy"}
 

@@ -139,12 +139,12 @@ class ControlPlane:
         return http.client.HTTPSConnection("127.0.0.1", self.port, context=self.tls)
 
     def request(self, method: str, path: str, body: dict | None = None,
-                accept: str = "application/json") -> tuple[int, bytes]:
+                accept: str = "application/json", content_type: str = "application/json") -> tuple[int, bytes]:
         """As the administrator."""
         connection = self.connect()
         try:
             connection.request(method, path, body and json.dumps(body), {
-                "Authorization": f"Bearer {self.tokens['admin']}", "Content-Type": "application/json",
+                "Authorization": f"Bearer {self.tokens['admin']}", "Content-Type": content_type,
                 "Accept": accept})
             response = connection.getresponse()
             return response.status, response.read()

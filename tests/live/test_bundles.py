@@ -205,7 +205,7 @@ def test_generated_pods_are_admitted_lose_no_pass_and_need_no_second_fix(plane, 
     try:
         before, first = passes(), plan()
         for each in first["patches"]:
-            status, answer = plane.request("PATCH", f"{paths[each['kind']]}/{each['name']}", each["patch"], "application/strategic-merge-patch+json")
+            status, answer = plane.request("PATCH", f"{paths[each['kind']]}/{each['name']}", each["patch"], content_type="application/strategic-merge-patch+json")
             assert status == 200, answer
             status, answer = admit(plane, ns, template_in(json.loads(answer)["spec"]))
             assert status == 201, answer
