@@ -148,6 +148,14 @@ static const struct workload *other_user_of(const struct pod *pod, const char *a
     return NULL;
 }
 
+static const struct field *volume_around(const struct pod *pod, const struct field *field)
+{
+    for (; field->parent && pod->volumes->value; field = field->parent)
+        if (field->parent->value == pod->volumes->value)
+            return field;
+    return NULL;
+}
+
 /* Each piece of evidence is a mark to take off. */
 static void fix_cloud_identity(const struct pod *pod, struct proposal *proposal)
 {
@@ -156,9 +164,7 @@ static void fix_cloud_identity(const struct pod *pod, struct proposal *proposal)
     const char *selector_path = pod->workload->kind->selector_path;
     for (size_t i = 0; marks.status == SA_STATUS_FAIL && i < marks.evidence_count; i++) {
         const struct field *mark = marks.evidence[i];
-        const struct field *volume = mark;
-        while (volume && !(volume->parent && volume->parent->value == pod->volumes->value && pod->volumes->value))
-            volume = volume->parent;
+        const struct field *volume = volume_around(pod, mark);
         bool on_account = mark->object != pod->root->object;
         if (on_account &&
             (!coverage_has(pod->cluster, KIND_POD, pod->ns) || other_user_of(pod, mark->object->id.name))) {
