@@ -20,6 +20,7 @@ struct workload {
     enum sa_role role;
     enum sa_confidence confidence;
     const char *role_reason;
+    enum sa_role likely_role; /* of a candidate, which has no role */
     bool opted_out; /* the auditor took its role away, or made it laxer */
     bool in_scope;
 };

@@ -164,6 +164,13 @@ static struct sa_workload audit_workload(struct draft *draft, struct scene *scen
     return kept;
 }
 
+static void keep_candidate(struct draft *draft, struct scene *scene, const struct workload *workload)
+{
+    ARENA_APPEND(&draft->arena, draft->candidates,
+                 (struct sa_candidate){workload->object, short_kind_of(draft, workload->object, &scene->arena),
+                                       workload->likely_role, keep_text(draft, workload->role_reason)});
+}
+
 /* The scene's order within each score, so that no two ever tie. */
 static const struct sa_workload *worst_first(struct draft *draft, const struct sa_workload *workloads, size_t count)
 {
@@ -192,6 +199,8 @@ struct sa_audit *sa_audit_create(struct sa_cluster *cluster, const struct sa_aud
             SA_APPEND(workloads, audit_workload(draft, scene, workload));
         else if (workload->in_scope)
             audit->ordinary_count++;
+        if (workload->in_scope && !workload->role && workload->likely_role && !workload->opted_out)
+            keep_candidate(draft, scene, workload);
         if (workload->in_scope && workload->opted_out)
             ARENA_APPEND(
                 &draft->arena, draft->opt_outs,
@@ -201,6 +210,8 @@ struct sa_audit *sa_audit_create(struct sa_cluster *cluster, const struct sa_aud
     audit->workload_count = workloads.count;
     audit->opt_outs = draft->opt_outs.items;
     audit->opt_out_count = draft->opt_outs.count;
+    audit->candidates = draft->candidates.items;
+    audit->candidate_count = draft->candidates.count;
     free(workloads.items);
     draft_add_rows(draft);
     draft_add_remarks(draft, scene);

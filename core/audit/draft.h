@@ -14,6 +14,7 @@ struct draft {
     SA_LIST(struct sa_problem) problems;
     SA_LIST(const char *) notes;
     SA_LIST(struct sa_opt_out) opt_outs;
+    SA_LIST(struct sa_candidate) candidates;
     struct sa_waiver_use *waiver_uses;
 };
 

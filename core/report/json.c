@@ -123,6 +123,19 @@ static void add_decisions(const struct sa_audit *audit, struct sa_buffer *out)
     sa_buffer_add(out, "]");
 }
 
+static void add_candidates(const struct sa_audit *audit, struct sa_buffer *out)
+{
+    sa_buffer_add(out, ",\n  \"candidates\": [");
+    for (size_t i = 0; i < audit->candidate_count; i++) {
+        sa_buffer_add(out, i ? "," : "");
+        add_identity(&audit->candidates[i].object->id, out);
+        add_text(out, ", \"role\": ", sa_role_name(audit->candidates[i].role));
+        add_text(out, ", \"reason\": ", audit->candidates[i].reason);
+        sa_buffer_add(out, "}");
+    }
+    sa_buffer_add(out, "]");
+}
+
 static void add_one_evidence(const struct sa_evidence *evidence, struct sa_buffer *name, struct sa_buffer *out)
 {
     const struct sa_object *object = evidence->object;
@@ -216,7 +229,8 @@ void sa_report_json(const struct sa_audit *audit, FILE *out)
     add_coverage(audit->cluster, &text);
     add_remarks(audit, &text);
     add_decisions(audit, &text);
-    sa_buffer_add(&text, ",\n  \"candidates\": [],\n  \"workloads\": [");
+    add_candidates(audit, &text);
+    sa_buffer_add(&text, ",\n  \"workloads\": [");
     for (size_t i = 0; i < audit->workload_count; i++) {
         sa_buffer_add(&text, i ? "," : "");
         add_workload(&audit->workloads[i], &text);

@@ -100,6 +100,14 @@ struct sa_row {
     size_t pods;
 };
 
+/* A workload with some signs of a role, but too few to be scored. */
+struct sa_candidate {
+    const struct sa_object *object;
+    const char *short_kind;
+    enum sa_role role; /* the likeliest */
+    const char *reason;
+};
+
 /* A workload whose role the config or the review takes away, or makes laxer. */
 struct sa_opt_out {
     const struct sa_object *object;
@@ -135,6 +143,8 @@ struct sa_audit {
     size_t opt_out_count;
     const struct sa_waiver_use *waivers; /* in the review's order */
     size_t waiver_count;
+    const struct sa_candidate *candidates; /* by namespace and name; they count among the ordinary */
+    size_t candidate_count;
 };
 
 /* Takes over `cluster`. The options must have passed sa_audit_options_check. */
