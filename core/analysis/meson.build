@@ -1,5 +1,6 @@
 core_sources += files(
   'account.c',
+  'agent_resource.c',
   'credential.c',
   'limit.c',
   'local_execution.c',

@@ -2,11 +2,34 @@
 
 #include <string.h>
 
-static struct labels template_labels(const struct field *template, const struct workload_kind *kind)
+static bool has_label(const struct labels *labels, const char *key)
 {
-    struct labels labels = labels_read(field_labels(template));
+    for (size_t i = 0; i < labels->list.count; i++)
+        if (strcmp(labels->list.items[i].key, key) == 0)
+            return true;
+    return false;
+}
+
+/* Only some of a template's pods get these, so their values are left open. */
+static void add_claimed_labels(const struct workload *workload, struct reader *reader, struct labels *labels)
+{
+    for (size_t i = 0; i < workload->users.count; i++) {
+        const struct field *claim = field_root(reader, workload->users.items[i]);
+        FIELD_EACH_MEMBER (label, field_get(claim, "spec.additionalPodMetadata.labels"))
+            if (!has_label(labels, label->key))
+                labels_add(labels, (struct label){.key = label->key}, reader->arena);
+    }
+}
+
+static struct labels template_labels(const struct workload *workload, const struct field *template,
+                                     const struct workload_kind *kind)
+{
+    struct labels labels =
+        labels_read(kind->labels_path ? field_get(template, kind->labels_path) : field_labels(template));
     if (kind->add_labels)
         kind->add_labels(template->object, &labels, template->reader->arena);
+    if (template->object == workload->object)
+        add_claimed_labels(workload, template->reader, &labels);
     return labels;
 }
 
@@ -16,7 +39,7 @@ const struct labels *workload_labels(struct scene *scene, struct workload *workl
         struct labels *labels = ARENA_NEW(&scene->arena, struct labels);
         const struct field *root = field_root(&scene->reader, workload->object);
         if (workload->kind)
-            *labels = template_labels(field_get(root, workload->kind->template_path), workload->kind);
+            *labels = template_labels(workload, field_get(root, workload->kind->template_path), workload->kind);
         labels->incomplete = !workload->kind;
         workload->labels = labels;
     }
@@ -45,7 +68,7 @@ static const struct field *find_job(const struct pod *pod, const struct workload
 const struct pod *pod_view(struct scene *scene, struct workload *workload, const struct sa_object *object,
                            struct reader *reader)
 {
-    const struct workload_kind *kind = workload_kind_of(object->kind);
+    const struct workload_kind *kind = object == workload->object ? workload->kind : workload_kind_of(object->kind);
     struct pod *pod = ARENA_NEW(reader->arena, struct pod);
     *pod = (struct pod){
         .scene = scene,
@@ -65,7 +88,7 @@ const struct pod *pod_view(struct scene *scene, struct workload *workload, const
     if (!kind)
         return pod;
     pod->job = find_job(pod, kind);
-    pod->labels = template_labels(pod->template, kind);
+    pod->labels = template_labels(workload, pod->template, kind);
     add_containers(pod, "initContainers", CONTAINER_INIT);
     add_containers(pod, "containers", CONTAINER_REGULAR);
     add_containers(pod, "ephemeralContainers", CONTAINER_EPHEMERAL);

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/agent_resource.h"
+
 struct workload *scene_workload_of(const struct scene *scene, const struct sa_object *object)
 {
     return map_get_bytes(&scene->by_part, (const char *)&object, sizeof object);
@@ -20,7 +22,7 @@ static struct workload *add_workload(struct scene *scene, const struct sa_object
 {
     struct workload *workload = ARENA_NEW(&scene->arena, struct workload);
     workload->object = object;
-    workload->kind = workload_kind_of(object->kind);
+    workload->kind = resource_shows_pod(object) ? workload_kind_of(object->kind) : NULL;
     ARENA_APPEND(&scene->arena, scene->workloads, workload);
     add_part(scene, workload, object);
     return workload;
@@ -47,11 +49,22 @@ static struct workload *roll_up(struct scene *scene, const struct sa_object *obj
     const struct sa_object *owner = cluster_owner(scene->cluster, object);
     if (!owner && object->owner.name && object->kind->id == KIND_POD)
         owner = deployment_behind(scene->cluster, object);
-    if (!owner || !workload_kind_templates(owner->kind, object->kind))
+    owner = owner ? resource_resolve(scene->cluster, owner) : NULL;
+    if (!owner || !workload_kind_templates(owner->kind, object->kind) || !resource_shows_pod(owner))
         return add_workload(scene, object);
     workload = roll_up(scene, owner);
     add_part(scene, workload, object);
     return workload;
+}
+
+static void settle(struct scene *scene, const struct sa_object *object)
+{
+    const struct sa_object *source = resource_resolve(scene->cluster, object);
+    if (!resource_shows_pod(source))
+        return;
+    struct workload *workload = roll_up(scene, source);
+    if (source != object)
+        ARENA_APPEND(&scene->arena, workload->users, object);
 }
 
 static int compare_workloads(const void *left_place, const void *right_place)
@@ -75,8 +88,9 @@ struct scene *scene_create(const struct sa_cluster *cluster, enum sa_profile pro
     scene->reader.arena = &scene->arena;
     for (enum kind_id kind = 0; kind < KIND_COUNT; kind++) {
         struct object_list objects = cluster_all(cluster, kind);
-        for (size_t i = 0; i < objects.count && workload_kind_of(kind_get(kind)); i++)
-            roll_up(scene, objects.items[i]);
+        bool runs_pods = workload_kind_of(kind_get(kind)) || resource_role(kind_get(kind));
+        for (size_t i = 0; i < objects.count && runs_pods; i++)
+            settle(scene, objects.items[i]);
     }
     if (scene->workloads.count)
         qsort(scene->workloads.items, scene->workloads.count, sizeof(struct workload *), compare_workloads);

@@ -14,6 +14,7 @@ struct workload {
     const struct workload_kind *kind;        /* NULL for a resource that shows no pod */
     SA_LIST(const struct sa_object *) pods;  /* those that have not finished */
     SA_LIST(const struct sa_object *) parts; /* all that rolled up to it, itself included */
+    SA_LIST(const struct sa_object *) users; /* the claims, pools and sandboxes that borrow its template */
     const struct labels *labels;             /* for workload_labels */
 
     /* Set by discovery. */
@@ -21,6 +22,7 @@ struct workload {
     enum sa_confidence confidence;
     const char *role_reason;
     enum sa_role likely_role; /* of a candidate, which has no role */
+    bool contested; /* its role outranks a laxer one that was declared */
     bool opted_out; /* the auditor took its role away, or made it laxer */
     bool in_scope;
 };

@@ -59,6 +59,31 @@ static void add_sandbox_template_labels(const struct sa_object *object, struct l
     add_generated(labels, "agents.x-k8s.io/sandbox-name-hash", arena);
 }
 
+static void add_kruise_sandbox_labels(const struct sa_object *object, struct labels *labels, struct arena *arena)
+{
+    (void)object;
+    add_generated(labels, "agents.kruise.io/sandbox-name", arena);
+}
+
+static void add_kruise_set_labels(const struct sa_object *object, struct labels *labels, struct arena *arena)
+{
+    add_kruise_sandbox_labels(object, labels, arena);
+    add_generated(labels, "agents.kruise.io/sandbox-pool", arena);
+    add_generated(labels, "agents.kruise.io/sandbox-template", arena);
+    add_generated(labels, "agents.kruise.io/sandbox-claimed", arena);
+}
+
+static void add_pool_labels(const struct sa_object *object, struct labels *labels, struct arena *arena)
+{
+    const char *name = object->unnamed ? NULL : object->id.name;
+    labels_add(labels, (struct label){.key = "sandbox.opensandbox.io/pool-name", .value = name}, arena);
+}
+
+#define CUSTOM(kind_id, how_long, path)                                                                                \
+    .id = (kind_id), .lifetime = (how_long), .rollout = ROLLOUT_NEW_PODS_ONLY, .template_path = (path)
+#define KRUISE(kind_id, how_long) CUSTOM(kind_id, how_long, "spec.template"), .claims_path = "spec.volumeClaimTemplates"
+/* Nothing is known of its controller, so its pods are taken to last. */
+#define ADDED(n) CUSTOM(KIND_FIRST_ADDED + (n), LIFETIME_SERVICE, added_kinds[n].template_path)
 #define SERVICE(kind_id, selector)                                                                                     \
     .id = kind_id, .lifetime = LIFETIME_SERVICE, .template_path = "spec.template", .selector_path = selector
 
@@ -90,7 +115,6 @@ static const struct workload_kind kinds[] = {
         .id = KIND_SANDBOX,
         .lifetime = LIFETIME_SANDBOX,
         .rollout = ROLLOUT_NEW_PODS_ONLY,
-        .role = SA_ROLE_SANDBOX,
         .template_path = "spec.podTemplate",
         .expiry_path = "spec.shutdownTime",
         .claims_path = "spec.volumeClaimTemplates",
@@ -101,19 +125,34 @@ static const struct workload_kind kinds[] = {
         .id = KIND_SANDBOX_TEMPLATE,
         .lifetime = LIFETIME_CLAIMED,
         .rollout = ROLLOUT_NEW_PODS_ONLY,
-        .role = SA_ROLE_SANDBOX,
         .template_path = "spec.podTemplate",
         .claims_path = "spec.volumeClaimTemplates",
         .token_off_by_default = true,
         .add_labels = add_sandbox_template_labels,
     },
+    {KRUISE(KIND_KRUISE_SANDBOX, LIFETIME_SANDBOX), .expiry_path = "spec.shutdownTime", .single_pod = true,
+     .add_labels = add_kruise_sandbox_labels},
+    {KRUISE(KIND_KRUISE_SET, LIFETIME_CLAIMED), .add_labels = add_kruise_set_labels},
+    {KRUISE(KIND_KRUISE_TEMPLATE, LIFETIME_CLAIMED), .add_labels = add_kruise_set_labels},
+    {CUSTOM(KIND_OPENSANDBOX_BATCH, LIFETIME_SANDBOX, "spec.template"), .expiry_path = "spec.expireTime"},
+    /* A pod that is given back may be lent again. */
+    {CUSTOM(KIND_OPENSANDBOX_POOL, LIFETIME_SERVICE, "spec.template"), .add_labels = add_pool_labels},
+    {CUSTOM(KIND_AGENTCUBE_RUNTIME, LIFETIME_CLAIMED, "spec.podTemplate"), .labels_path = "labels"},
+    {ADDED(0)},
+    {ADDED(1)},
+    {ADDED(2)},
+    {ADDED(3)},
+    {ADDED(4)},
+    {ADDED(5)},
+    {ADDED(6)},
+    {ADDED(7)},
 };
 
 const struct workload_kind *workload_kind_of(const struct kind *kind)
 {
     for (size_t i = 0; i < SA_COUNT(kinds); i++)
         if (kinds[i].id == kind->id)
-            return &kinds[i];
+            return kind->custom && !*kinds[i].template_path ? NULL : &kinds[i];
     return NULL;
 }
 
@@ -122,6 +161,8 @@ bool workload_kind_templates(const struct kind *owner, const struct kind *child)
 {
     if (child->id == KIND_POD)
         return owner->id != KIND_POD && workload_kind_of(owner);
+    if (child->id == KIND_KRUISE_SANDBOX)
+        return owner->id == KIND_KRUISE_SET || owner->id == KIND_KRUISE_TEMPLATE;
     return (owner->id == KIND_DEPLOYMENT && child->id == KIND_REPLICA_SET) ||
            (owner->id == KIND_CRON_JOB && child->id == KIND_JOB);
 }

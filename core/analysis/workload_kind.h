@@ -3,7 +3,6 @@
 #define ANALYSIS_WORKLOAD_KIND_H
 
 #include "cluster/selector.h"
-#include "sandaudit/role.h"
 
 enum lifetime {
     LIFETIME_POD,     /* as its restart policy says */
@@ -24,8 +23,8 @@ struct workload_kind {
     enum kind_id id;
     enum lifetime lifetime;
     enum rollout rollout;
-    enum sa_role role;         /* that the kind alone proves */
     const char *template_path; /* to what holds the pod's metadata and spec */
+    const char *labels_path;   /* from there to the pod's labels, where they are not in its metadata */
     const char *job_path;      /* to its JobSpec, if any */
     const char *expiry_path;   /* to its own end, if any */
     const char *claims_path;   /* to its volume claim templates, if any */

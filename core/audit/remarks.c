@@ -85,6 +85,27 @@ static void note_unseen_namespaces(struct draft *draft)
                      arena_format(&draft->arena, "nothing was seen in a namespace called %s", options->namespaces[i]));
 }
 
+static void note_empty_result(struct draft *draft)
+{
+    const struct sa_audit *audit = &draft->audit;
+    const struct sa_cluster *cluster = draft->cluster;
+    struct sa_buffer note = {0};
+    sa_buffer_add(&note, "no agent workload was found, so nothing was judged");
+    if (cluster->input == SA_INPUT_LIVE && !coverage_has(cluster, KIND_POD, NULL))
+        sa_buffer_add(&note, ", and pods could not be read everywhere");
+    sa_buffer_printf(&note,
+                     ". Discovery looked at the kinds, labels, names, images, variables, commands, runtimes and rights "
+                     "of %zu workload%s in scope, among %zu object%s",
+                     audit->ordinary_count, audit->ordinary_count == 1 ? "" : "s", cluster->object_count,
+                     cluster->object_count == 1 ? "" : "s");
+    if (audit->candidate_count)
+        sa_buffer_printf(&note, ", and lists %zu as %s", audit->candidate_count,
+                         audit->candidate_count == 1 ? "a candidate" : "candidates");
+    sa_buffer_add(&note, ". An agent can show none of these: label it with sandaudit/role, give it a role in the "
+                         "config, or use --assume sandbox");
+    ARENA_APPEND(&draft->arena, draft->notes, arena_take(&draft->arena, &note));
+}
+
 void draft_add_remarks(struct draft *draft, const struct scene *scene)
 {
     const struct sa_cluster *cluster = draft->cluster;
@@ -106,10 +127,10 @@ void draft_add_remarks(struct draft *draft, const struct scene *scene)
         note_live_gaps(draft);
     note_decisions(draft);
     note_unseen_namespaces(draft);
-    if (!draft->audit.workload_count && !coverage_has(cluster, KIND_POD, NULL) && cluster->input == SA_INPUT_LIVE)
-        add_note(draft, "no agent workload was found, but pods could not be read everywhere");
-    else if (!draft->audit.workload_count)
-        add_note(draft, "no agent workload was found; label one with sandaudit/role, or use --assume sandbox");
+    if (scene->config->ignores_products)
+        add_note(draft, "the config turns off the signatures of known products, so discovery finds less");
+    if (!draft->audit.workload_count)
+        note_empty_result(draft);
 
     draft->audit.problems = draft->problems.items;
     draft->audit.problem_count = draft->problems.count;

@@ -2,15 +2,19 @@
 
 #include <string.h>
 
-#define ROW(kind_id, ...) [kind_id] = {.id = kind_id, __VA_ARGS__}
+#define ROW(kind_id, ...) [kind_id] = {.id = (kind_id), __VA_ARGS__}
 #define BUILT_IN(api_group, kind_name, plural)                                                                         \
     .group = api_group, .version = "v1", .name = kind_name, .resource = plural
 #define CUSTOM(api_group, kind_name, plural) .custom = true, .group = api_group, .name = kind_name, .resource = plural
 #define POLICY(api_group, kind_name, plural) CUSTOM(api_group, kind_name, plural), .network_policy = true
+/* Until it is filled, such a row has a name that no object can have. */
+#define VACANT(n) ROW(KIND_FIRST_ADDED + (n), CUSTOM("<vacant>", "<vacant>", "<vacant>"), .fetch = FETCH_NEVER)
 #define RBAC "rbac.authorization.k8s.io"
 #define ADMISSION "admissionregistration.k8s.io"
 
-static const struct kind kinds[KIND_COUNT] = {
+struct added_kind added_kinds[MOST_ADDED_KINDS];
+
+static struct kind kinds[KIND_COUNT] = {
     ROW(KIND_NAMESPACE, BUILT_IN("", "Namespace", "namespaces"), .short_name = "ns", .cluster_scoped = true),
     ROW(KIND_NODE, BUILT_IN("", "Node", "nodes"), .short_name = "no", .cluster_scoped = true),
     ROW(KIND_POD, BUILT_IN("", "Pod", "pods"), .short_name = "po"),
@@ -52,6 +56,21 @@ static const struct kind kinds[KIND_COUNT] = {
     ROW(KIND_SANDBOX_TEMPLATE, CUSTOM("extensions.agents.x-k8s.io", "SandboxTemplate", "sandboxtemplates")),
     ROW(KIND_SANDBOX_CLAIM, CUSTOM("extensions.agents.x-k8s.io", "SandboxClaim", "sandboxclaims")),
     ROW(KIND_SANDBOX_WARM_POOL, CUSTOM("extensions.agents.x-k8s.io", "SandboxWarmPool", "sandboxwarmpools")),
+    ROW(KIND_KRUISE_SANDBOX, CUSTOM("agents.kruise.io", "Sandbox", "sandboxes")),
+    ROW(KIND_KRUISE_SET, CUSTOM("agents.kruise.io", "SandboxSet", "sandboxsets")),
+    ROW(KIND_KRUISE_TEMPLATE, CUSTOM("agents.kruise.io", "SandboxTemplate", "sandboxtemplates")),
+    ROW(KIND_KRUISE_CLAIM, CUSTOM("agents.kruise.io", "SandboxClaim", "sandboxclaims")),
+    ROW(KIND_OPENSANDBOX_BATCH, CUSTOM("sandbox.opensandbox.io", "BatchSandbox", "batchsandboxes")),
+    ROW(KIND_OPENSANDBOX_POOL, CUSTOM("sandbox.opensandbox.io", "Pool", "pools")),
+    ROW(KIND_AGENTCUBE_RUNTIME, CUSTOM("runtime.agentcube.volcano.sh", "AgentRuntime", "agentruntimes")),
+    ROW(KIND_AGENTCUBE_INTERPRETER, CUSTOM("runtime.agentcube.volcano.sh", "CodeInterpreter", "codeinterpreters")),
+    ROW(KIND_KAGENT_AGENT, CUSTOM("kagent.dev", "Agent", "agents")),
+    ROW(KIND_KAGENT_SANDBOX_AGENT, CUSTOM("kagent.dev", "SandboxAgent", "sandboxagents")),
+    ROW(KIND_KAGENT_MCP_SERVER, CUSTOM("kagent.dev", "MCPServer", "mcpservers")),
+    ROW(KIND_TOOLHIVE_SERVER, CUSTOM("toolhive.stacklok.dev", "MCPServer", "mcpservers")),
+    ROW(KIND_TOOLHIVE_VIRTUAL_SERVER, CUSTOM("toolhive.stacklok.dev", "VirtualMCPServer", "virtualmcpservers")),
+    ROW(KIND_TOOLHIVE_REMOTE_PROXY, CUSTOM("toolhive.stacklok.dev", "MCPRemoteProxy", "mcpremoteproxies")),
+    ROW(KIND_OPENCLAW_INSTANCE, CUSTOM("openclaw.rocks", "OpenClawInstance", "openclawinstances")),
     ROW(KIND_CILIUM_POLICY, POLICY("cilium.io", "CiliumNetworkPolicy", "ciliumnetworkpolicies")),
     ROW(KIND_CILIUM_CLUSTER_POLICY,
         POLICY("cilium.io", "CiliumClusterwideNetworkPolicy", "ciliumclusterwidenetworkpolicies"),
@@ -89,9 +108,31 @@ static const struct kind kinds[KIND_COUNT] = {
     ROW(KIND_KRUISE_TRAFFIC_POLICY, POLICY("agents.kruise.io", "TrafficPolicy", "trafficpolicies")),
     ROW(KIND_KRUISE_GLOBAL_TRAFFIC_POLICY, POLICY("agents.kruise.io", "GlobalTrafficPolicy", "globaltrafficpolicies"),
         .cluster_scoped = true),
+    VACANT(0),
+    VACANT(1),
+    VACANT(2),
+    VACANT(3),
+    VACANT(4),
+    VACANT(5),
+    VACANT(6),
+    VACANT(7),
     ROW(KIND_OTHER_POLICY, POLICY("", "", ""), .fetch = FETCH_NEVER),
     ROW(KIND_OTHER, CUSTOM("", "", ""), .fetch = FETCH_NEVER),
 };
+
+bool kind_add(const struct added_kind *added, enum sa_role role)
+{
+    for (size_t i = 0; i < MOST_ADDED_KINDS; i++) {
+        struct added_kind *own = &added_kinds[i];
+        if (*own->name && (strcmp(own->name, added->name) != 0 || strcmp(own->group, added->group) != 0))
+            continue;
+        *own = *added;
+        enum kind_id id = (enum kind_id)(KIND_FIRST_ADDED + i);
+        kinds[id] = (struct kind){.id = id, CUSTOM(own->group, own->name, own->resource), .role = role};
+        return true;
+    }
+    return false;
+}
 
 const struct kind *kind_get(enum kind_id id)
 {

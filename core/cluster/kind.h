@@ -4,7 +4,13 @@
 
 #include <stdbool.h>
 
+#include "sandaudit/role.h"
 #include "sandaudit/text.h"
+
+enum {
+    MOST_ADDED_KINDS = 8,
+    KIND_TEXT_SIZE = 256,
+};
 
 enum kind_id {
     KIND_NAMESPACE,
@@ -39,6 +45,21 @@ enum kind_id {
     KIND_SANDBOX_TEMPLATE,
     KIND_SANDBOX_CLAIM,
     KIND_SANDBOX_WARM_POOL,
+    KIND_KRUISE_SANDBOX,
+    KIND_KRUISE_SET,
+    KIND_KRUISE_TEMPLATE,
+    KIND_KRUISE_CLAIM,
+    KIND_OPENSANDBOX_BATCH,
+    KIND_OPENSANDBOX_POOL,
+    KIND_AGENTCUBE_RUNTIME,
+    KIND_AGENTCUBE_INTERPRETER,
+    KIND_KAGENT_AGENT,
+    KIND_KAGENT_SANDBOX_AGENT,
+    KIND_KAGENT_MCP_SERVER,
+    KIND_TOOLHIVE_SERVER,
+    KIND_TOOLHIVE_VIRTUAL_SERVER,
+    KIND_TOOLHIVE_REMOTE_PROXY,
+    KIND_OPENCLAW_INSTANCE,
     KIND_CILIUM_POLICY,
     KIND_CILIUM_CLUSTER_POLICY,
     KIND_CILIUM_CIDR_GROUP,
@@ -62,6 +83,8 @@ enum kind_id {
     KIND_AWS_CLUSTER_POLICY,
     KIND_KRUISE_TRAFFIC_POLICY,
     KIND_KRUISE_GLOBAL_TRAFFIC_POLICY,
+    KIND_FIRST_ADDED, /* rows that kind_add fills */
+    KIND_LAST_ADDED = KIND_FIRST_ADDED + MOST_ADDED_KINDS - 1,
     /* The last two stand for many kinds each, and have no group, name or resource. */
     KIND_OTHER_POLICY, /* called a network policy, but from a project that is not listed here */
     KIND_OTHER,        /* it may own a workload, declare a role, or be a policy's parameter */
@@ -86,10 +109,26 @@ struct kind {
     const char *only_name;
     const char *only_namespace;
     const char *field_selector; /* for the rest that an audit reads only some of */
+    enum sa_role role;          /* that the config gives to an added kind */
     bool cluster_scoped;
     bool custom;
     bool network_policy;
 };
+
+/* The texts of a kind that the config adds. */
+struct added_kind {
+    char group[KIND_TEXT_SIZE];
+    char name[KIND_TEXT_SIZE];
+    char resource[KIND_TEXT_SIZE];
+    char template_path[KIND_TEXT_SIZE]; /* empty if it shows no pod */
+};
+
+/* For reading; kind_add writes. */
+extern struct added_kind added_kinds[MOST_ADDED_KINDS];
+
+/* Gives a custom kind a row for the rest of the process, or renews the one that it was given. Call it before any
+ * thread starts. Returns false when no row is left. */
+bool kind_add(const struct added_kind *added, enum sa_role role);
 
 const struct kind *kind_get(enum kind_id id);
 /* Never NULL: a kind without a row is one of the last two. */

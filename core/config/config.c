@@ -1,9 +1,13 @@
 #include "config/config.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define GIB 0x1p30
+#define LOWER "abcdefghijklmnopqrstuvwxyz0123456789"
+#define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 const struct sa_config config_defaults = {
     .provider = PROVIDER_UNNAMED,
@@ -81,6 +85,48 @@ static void read_fixes(struct sa_config *config, const struct field *fixes)
     config->fixes.egress = egress->value;
 }
 
+static void copy_word(const struct field *field, const char *letters, const char *expected, char out[KIND_TEXT_SIZE])
+{
+    const char *text = field_text(field);
+    if (!*text || text[strspn(text, letters)] || strlen(text) >= KIND_TEXT_SIZE)
+        field_misread(field, expected);
+    snprintf(out, KIND_TEXT_SIZE, "%s", text);
+}
+
+static void read_kind(const struct field *entry)
+{
+    settings_expect_keys(entry, KNOWN("group", "kind", "resource", "podTemplate", "role"));
+    const struct field *template = field_get(entry, "podTemplate");
+    const struct field *role_name = field_get(entry, "role");
+    struct added_kind added = {0};
+    enum sa_role role = SA_ROLE_NONE;
+    copy_word(field_get(entry, "group"), LOWER ".-", "an API group, without a version", added.group);
+    copy_word(field_get(entry, "kind"), LOWER UPPER, "the name of a kind", added.name);
+    copy_word(field_get(entry, "resource"), LOWER "-", "the kind's plural, in lower case", added.resource);
+    if (template->value) {
+        const char *expected = "a path such as spec.template, to what holds the pod's metadata and spec";
+        const char *path = added.template_path;
+        copy_word(template, LOWER UPPER "._-", expected, added.template_path);
+        if (!sa_text_starts_with(path, "spec.") || sa_text_ends_with(path, ".") || strstr(path, ".."))
+            field_misread(template, expected);
+    }
+    if ((role_name->value || !template->value) && !sa_role_parse(field_text(role_name), &role))
+        field_misread(role_name, "sandbox, agent, tool-server or spawner");
+    enum kind_id known = kind_find(arena_format(entry->reader->arena, "%s/v1", added.group), added.name)->id;
+    if (known < KIND_FIRST_ADDED || known == KIND_OTHER_POLICY)
+        field_misread(field_get(entry, "kind"), "one that sandaudit does not read already");
+    if (!entry->reader->misreads.count && !kind_add(&added, role))
+        field_misread(entry, arena_format(entry->reader->arena, "among the first %d", MOST_ADDED_KINDS));
+}
+
+static void read_discovery(struct sa_config *config, const struct field *discovery)
+{
+    settings_expect_keys(discovery, KNOWN("products", "signatures"));
+    config->ignores_products = field_is_false(field_get(discovery, "products"));
+    FIELD_EACH (entry, field_get(discovery, "signatures"))
+        ARENA_APPEND(discovery->reader->arena, config->signatures, signature_read(entry));
+}
+
 static void read_config(struct sa_config *config, const struct field *top)
 {
     const struct field *profile = field_get(top, "profile");
@@ -92,6 +138,9 @@ static void read_config(struct sa_config *config, const struct field *top)
             (enum provider)settings_choice(provider, KNOWN("aws", "gcp", "azure", "alibaba", "oracle", "openstack",
                                                            "hetzner", "akamai", "scaleway", "other"));
     config->roles = role_rules_read(field_get(top, "roles"));
+    FIELD_EACH (entry, field_get(top, "kinds"))
+        read_kind(entry);
+    read_discovery(config, field_get(top, "discovery"));
     read_runtimes(config, field_get(top, "runtimes"));
     FIELD_EACH (pattern, field_get(top, "vmNamespaces"))
         ARENA_APPEND(top->reader->arena, config->vm_namespaces, field_text(pattern));
@@ -105,7 +154,7 @@ struct sa_config *sa_config_load(const char *path, struct sa_error *error)
     *config = config_defaults;
     const struct field *top =
         settings_open(&config->settings, path,
-                      KNOWN("profile", "provider", "roles", "runtimes", "vmNamespaces", "ceilings", "fixes"), error);
+                      KNOWN("profile", "provider", "roles", "kinds", "discovery", "runtimes", "vmNamespaces", "ceilings", "fixes"), error);
     if (top)
         read_config(config, top);
     if (top && settings_conclude(&config->settings, error))

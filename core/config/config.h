@@ -3,6 +3,7 @@
 #define CONFIG_CONFIG_H
 
 #include "config/settings.h"
+#include "config/signature.h"
 #include "config/target.h"
 #include "sandaudit/config.h"
 
@@ -51,6 +52,8 @@ struct sa_config {
     enum sa_profile profile;
     enum provider provider;
     struct role_rules roles;
+    SA_LIST(struct signature) signatures;
+    bool ignores_products;
     SA_LIST(struct vouched_runtime) runtimes;
     SA_LIST(const char *) vm_namespaces; /* patterns */
     struct amount ceilings[RESOURCE_COUNT];

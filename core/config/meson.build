@@ -1,1 +1,1 @@
-core_sources += files('config.c', 'review.c', 'settings.c', 'target.c')
+core_sources += files('config.c', 'review.c', 'settings.c', 'signature.c', 'target.c')

@@ -3,102 +3,55 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/agent_resource.h"
 #include "analysis/target.h"
+#include "discover/declaration.h"
+#include "discover/relation.h"
 #include "discover/scope.h"
+#include "discover/weigh.h"
 
-enum {
-    /* Owner references can form a cycle. */
-    MOST_OWNERS = 16
+struct search {
+    struct scene *scene;
+    struct arena arena;
+    struct skimmer skimmer;
+    struct dossiers dossiers;
+    struct declaration *declarations; /* one for each dossier */
+    struct map owners;                /* the custom resources that own a workload */
 };
 
-struct declaration {
-    enum sa_role role;
-    const struct sa_object *object;
-    bool on_template;
-};
-
-static void note_bad_role(struct scene *scene, const struct sa_object *object, const char *value)
+static struct inference proof_of(const struct declaration *declared, struct arena *arena)
 {
-    char *note = sa_format("%s %s%s%s has %s: %s, which is ignored; a role is sandbox, agent, tool-server or spawner",
-                           object->id.kind, object->id.ns, *object->id.ns ? "/" : "", object->id.name, ROLE_KEY, value);
-    if (!scene_recall(scene, note))
-        ARENA_APPEND(&scene->arena, scene->notes, scene_remember(scene, note, arena_copy(&scene->arena, note)));
-    free(note);
+    const char *kind = declared->proving_kind;
+    const char *reason = declared->proving_owner
+                             ? arena_format(arena, "it belongs to %s %s", kind, declared->proving_owner)
+                             : arena_format(arena, "it is %s %s", strchr("AEIOU", *kind) ? "an" : "a", kind);
+    return (struct inference){declared->proven, true, SA_CONFIDENCE_HIGH, reason};
 }
 
-static void consider(struct scene *scene, struct declaration *strictest, struct declaration place, const char *value)
+static void give_role(struct scene *scene, struct workload *workload, const struct declaration *declared,
+                      const struct clues *clues)
 {
-    if (value && !sa_role_parse(value, &place.role)) {
-        /* A pod only repeats its template. */
-        if (!place.object->owner.name)
-            note_bad_role(scene, place.object, value);
-    } else if (place.role > strictest->role) {
-        *strictest = place;
-    }
-}
-
-static void consider_object(struct scene *scene, struct declaration *strictest, const struct sa_object *object)
-{
-    struct declaration place = {.object = object};
-    consider(scene, strictest, place, object_label(object, ROLE_KEY));
-    consider(scene, strictest, place, object_annotation(object, ROLE_KEY));
-}
-
-static void consider_template(struct scene *scene, struct declaration *strictest, const struct workload *workload)
-{
-    const struct sa_object *object = workload->object;
-    if (!workload->kind || !object->spec || !strstr(document_text(object->spec).start, ROLE_KEY))
+    struct arena *arena = &scene->arena;
+    struct inference found = declared->proven ? proof_of(declared, arena) : weigh(clues, arena);
+    bool is_sure = found.is_scored && found.confidence == SA_CONFIDENCE_HIGH;
+    workload->role = found.is_scored ? found.role : SA_ROLE_NONE;
+    workload->likely_role = found.role;
+    workload->confidence = found.confidence;
+    workload->role_reason = found.reason;
+    workload->opted_out = false;
+    workload->contested = declared->role && is_sure && found.role > declared->role;
+    if (!declared->role)
         return;
-    /* A CronJob has a Job's metadata on the way to the pod's. */
-    const struct field *template = field_get(field_root(&scene->reader, object), workload->kind->template_path);
-    struct declaration place = {.object = object, .on_template = true};
-    for (; template->parent; template = template->parent) {
-        consider(scene, strictest, place, field_string(field_key(field_labels(template), ROLE_KEY)));
-        consider(scene, strictest, place, field_string(field_key(field_annotations(template), ROLE_KEY)));
+    const char *place = arena_format(arena, "%s on %s%s %s", ROLE_KEY, declared->on_template ? "the template of " : "",
+                                     declared->object->id.kind, declared->object->id.name);
+    if (workload->contested) {
+        workload->role_reason =
+            arena_format(arena, "%s, which outranks the laxer %s (%s)", found.reason, place, sa_role_name(declared->role));
+    } else {
+        workload->role = declared->role;
+        workload->confidence = SA_CONFIDENCE_DECLARED;
+        workload->role_reason = place;
     }
-}
-
-/* The resource above a workload that shows no pod of its own. An owner that is a workload keeps its role to itself. */
-static const struct sa_object *podless_owner(const struct scene *scene, const struct sa_object *object)
-{
-    const struct sa_object *owner = cluster_owner(scene->cluster, object);
-    return owner && !workload_kind_of(owner->kind) && *owner->id.ns ? owner : NULL;
-}
-
-static struct declaration declaration_of(struct scene *scene, const struct workload *workload, struct map *owners)
-{
-    struct declaration strictest = {0};
-    consider_object(scene, &strictest, workload->object);
-    consider_template(scene, &strictest, workload);
-    for (size_t i = 0; i < workload->pods.count; i++)
-        consider_object(scene, &strictest, workload->pods.items[i]);
-    const struct sa_object *owner = podless_owner(scene, workload->object);
-    for (size_t depth = 0; owner && depth < MOST_OWNERS; depth++, owner = podless_owner(scene, owner)) {
-        consider_object(scene, &strictest, owner);
-        map_put_bytes(owners, arena_clone(&scene->arena, &owner, 1, sizeof owner), sizeof owner, owners);
-    }
-    const struct sa_object *ns = cluster_find(scene->cluster, KIND_NAMESPACE, "", workload->object->id.ns);
-    if (ns)
-        consider_object(scene, &strictest, ns);
-    return strictest;
-}
-
-static void give_role(struct scene *scene, struct workload *workload, struct declaration declared)
-{
-    enum sa_role evident = workload->kind ? workload->kind->role : SA_ROLE_NONE;
-    const char *place = declared.role ? arena_format(&scene->arena, "%s on %s%s %s", ROLE_KEY,
-                                                     declared.on_template ? "the template of " : "",
-                                                     declared.object->id.kind, declared.object->id.name)
-                                      : NULL;
-    workload->role = evident > declared.role ? evident : declared.role;
-    workload->confidence = evident > declared.role ? SA_CONFIDENCE_HIGH : SA_CONFIDENCE_DECLARED;
-    workload->role_reason = place;
-    if (evident <= declared.role)
-        return;
-    workload->role_reason = arena_format(&scene->arena, "it is a %s", workload->object->id.kind);
-    if (place)
-        workload->role_reason = arena_format(&scene->arena, "%s, which outranks the laxer %s (%s)",
-                                             workload->role_reason, place, sa_role_name(declared.role));
 }
 
 /* Charts put their labels on everything, so only kinds from outside Kubernetes itself can be hiding a pod. */
@@ -112,19 +65,6 @@ static bool may_run_pods(const struct sa_object *object)
     bool custom = strchr(group, '.') && !sa_text_ends_with(group, ".k8s.io");
     free(group);
     return custom;
-}
-
-static void add_podless(struct scene *scene, const struct map *owners)
-{
-    struct object_list others = cluster_all(scene->cluster, KIND_OTHER);
-    for (size_t i = 0; i < others.count; i++) {
-        const struct sa_object *object = others.items[i];
-        struct declaration declared = {0};
-        if (may_run_pods(object) && !map_get_bytes(owners, (const char *)&object, sizeof object))
-            consider_object(scene, &declared, object);
-        if (declared.role)
-            give_role(scene, scene_add_podless(scene, object), declared);
-    }
 }
 
 /* The last rule that means the workload, else `earlier`. */
@@ -144,10 +84,93 @@ static void apply_rules(struct scene *scene, struct workload *workload)
     if (!rule)
         return;
     workload->opted_out = rule->role < workload->role || rule->role == SA_ROLE_NONE;
+    workload->contested = false;
     workload->role = rule->role;
     workload->confidence = SA_CONFIDENCE_DECLARED;
     workload->role_reason = arena_format(&scene->arena, "%s:%zu%s%s", rule->file, rule->line, rule->reason ? ": " : "",
                                          rule->reason ? rule->reason : "");
+}
+
+static void give_roles(struct search *search)
+{
+    for (size_t i = 0; i < search->dossiers.list.count; i++) {
+        const struct dossier *dossier = &search->dossiers.list.items[i];
+        give_role(search->scene, dossier->workload, &search->declarations[i], &dossier->clues);
+    }
+}
+
+/* Relations are followed for one step only, so that no guess rests on a chain of guesses. */
+static void infer_roles(struct search *search)
+{
+    struct scene *scene = search->scene;
+    search->declarations = arena_alloc(&search->arena, scene->workloads.count, sizeof *search->declarations);
+    for (size_t i = 0; i < scene->workloads.count; i++) {
+        search->declarations[i] = declaration_of(scene, scene->workloads.items[i], &search->owners);
+        ARENA_APPEND(&search->arena, search->dossiers.list, skim_workload(&search->skimmer, scene->workloads.items[i]));
+    }
+    relate_before_roles(&search->skimmer.matcher, scene, &search->dossiers);
+    give_roles(search);
+    for (size_t i = 0; i < scene->workloads.count; i++)
+        apply_rules(scene, scene->workloads.items[i]);
+    relate_to_roles(&search->skimmer.matcher, scene, &search->dossiers);
+    give_roles(search);
+}
+
+static bool is_represented(const struct search *search, const struct sa_object *object)
+{
+    const struct scene *scene = search->scene;
+    return scene_workload_of(scene, object) || map_get_bytes(&search->owners, (const char *)&object, sizeof object) ||
+           resource_target(scene->cluster, object);
+}
+
+/* Whether such a resource runs pods at all is not known, so clues make it a candidate at most. */
+static void add_unlisted(struct search *search, const struct sa_object *object)
+{
+    struct scene *scene = search->scene;
+    struct declaration declared = declaration_on(scene, object);
+    struct clues clues = declared.role ? (struct clues){0} : skim_resource(&search->skimmer, object);
+    struct inference found = weigh(&clues, &search->arena);
+    if (!declared.role && !found.role)
+        return;
+    struct workload *workload = scene_add_podless(scene, object);
+    give_role(scene, workload, &declared, &(struct clues){0});
+    if (!declared.role) {
+        workload->likely_role = found.role;
+        workload->role_reason =
+            arena_format(&scene->arena, "%s; add its kind to the config to have it judged", found.reason);
+    }
+}
+
+static void add_podless(struct search *search)
+{
+    struct scene *scene = search->scene;
+    for (enum kind_id kind = 0; kind < KIND_COUNT; kind++) {
+        struct object_list objects = cluster_all(scene->cluster, kind);
+        bool is_listed = resource_role(kind_get(kind)) != SA_ROLE_NONE;
+        for (size_t i = 0; i < objects.count && (is_listed || kind == KIND_OTHER); i++) {
+            const struct sa_object *object = objects.items[i];
+            if (is_represented(search, object))
+                continue;
+            if (is_listed) {
+                struct workload *workload = scene_add_podless(scene, object);
+                struct declaration declared = declaration_of(scene, workload, &search->owners);
+                give_role(scene, workload, &declared, &(struct clues){0});
+            } else if (may_run_pods(object)) {
+                add_unlisted(search, object);
+            }
+        }
+    }
+}
+
+static void find_roles(struct scene *scene)
+{
+    struct search search = {.scene = scene, .skimmer.scene = scene};
+    matcher_start(&search.skimmer.matcher, scene->config, &search.arena);
+    infer_roles(&search);
+    add_podless(&search);
+    skimmer_finish(&search.skimmer);
+    map_finish(&search.owners);
+    arena_finish(&search.arena);
 }
 
 struct scene *discover(const struct sa_cluster *cluster, const struct sa_audit_options *options)
@@ -155,17 +178,13 @@ struct scene *discover(const struct sa_cluster *cluster, const struct sa_audit_o
     struct scene *scene = scene_create(cluster, options->profile);
     scene->config = options->config ? options->config : scene->config;
     scene->review = options->review ? options->review : scene->review;
-    struct map owners = {0};
-    for (size_t i = 0; i < scene->workloads.count; i++)
-        give_role(scene, scene->workloads.items[i], declaration_of(scene, scene->workloads.items[i], &owners));
-    add_podless(scene, &owners);
-    map_finish(&owners);
-
+    find_roles(scene);
     scope_mark(scene, options);
     for (size_t i = 0; i < scene->workloads.count; i++) {
         struct workload *workload = scene->workloads.items[i];
         if (workload->in_scope && !workload->role && options->assume) {
             workload->role = options->assume;
+            workload->confidence = SA_CONFIDENCE_DECLARED;
             workload->role_reason = "assumed by --assume";
         }
         apply_rules(scene, workload);

@@ -195,6 +195,7 @@ static void add_workload(const struct sa_workload *workload, struct sa_buffer *o
     add_text(out, ",\n     \"role\": ", sa_role_name(workload->role));
     add_text(out, ", \"confidence\": ", sa_confidence_name(workload->confidence));
     add_text(out, ", \"roleReason\": ", workload->role_reason);
+    sa_buffer_printf(out, ", \"contested\": %s", workload->contested ? "true" : "false");
     add_number(out, ",\n     \"pods\": ", true, workload->pods);
     add_number(out, ", \"score\": ", score.value != SA_NO_SCORE, (size_t)score.value);
     add_number(out, ", \"maxScore\": ", score.value != SA_NO_SCORE, (size_t)score.maximum);

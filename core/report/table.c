@@ -87,6 +87,32 @@ static void print_signals(const struct sa_audit *audit, struct arena *arena, FIL
     }
 }
 
+static void print_roles(const struct sa_audit *audit, struct arena *arena, FILE *out)
+{
+    const char *heading = "\nRoles found:\n";
+    for (size_t i = 0; i < audit->row_count; i++) {
+        const struct sa_workload *workload = audit->rows[i].workloads[0];
+        if (workload->confidence == SA_CONFIDENCE_DECLARED)
+            continue;
+        fprintf(out, "%s  %s: %s, %s confidence: %s\n", heading, name_of(workload->object, arena),
+                sa_role_name(workload->role), sa_confidence_name(workload->confidence),
+                visible(workload->role_reason, arena));
+        heading = "";
+    }
+}
+
+static void print_candidates(const struct sa_audit *audit, struct arena *arena, FILE *out)
+{
+    if (audit->candidate_count)
+        fprintf(out, "%sCandidates, not scored (confirm one with sandaudit/role, or a role in the config):\n",
+                audit->row_count ? "\n" : "");
+    for (size_t i = 0; i < audit->candidate_count; i++) {
+        const struct sa_candidate *candidate = &audit->candidates[i];
+        fprintf(out, "  %s: perhaps %s: %s\n", name_of(candidate->object, arena), sa_role_name(candidate->role),
+                visible(candidate->reason, arena));
+    }
+}
+
 static void print_decisions(const struct sa_audit *audit, struct arena *arena, FILE *out)
 {
     if (audit->options.config)
@@ -109,8 +135,10 @@ void sa_report_table(const struct sa_audit *audit, FILE *out)
     if (audit->row_count)
         print_lines(lines, audit->row_count + 1, out);
     print_signals(audit, &arena, out);
+    print_roles(audit, &arena, out);
+    print_candidates(audit, &arena, out);
 
-    fprintf(out, "%s%s (%s, %s profile): %zu agent workload%s, %zu ordinary", audit->row_count ? "\n" : "",
+    fprintf(out, "%s%s (%s, %s profile): %zu agent workload%s, %zu ordinary", audit->row_count || audit->candidate_count ? "\n" : "",
             visible(sa_cluster_label(audit->cluster), &arena), sa_input_name(sa_cluster_input(audit->cluster)),
             sa_profile_name(audit->options.profile), audit->workload_count, audit->workload_count == 1 ? "" : "s",
             audit->ordinary_count);
@@ -121,7 +149,7 @@ void sa_report_table(const struct sa_audit *audit, FILE *out)
             separator = ", ";
         }
     }
-    fputs("\n", out);
+    fputs(audit->workload_count ? "\n" : ". Nothing was judged, so this is no pass.\n", out);
     print_decisions(audit, &arena, out);
     arena_finish(&arena);
 }

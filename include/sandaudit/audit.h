@@ -78,6 +78,7 @@ struct sa_workload {
     enum sa_role role;
     enum sa_confidence confidence;
     const char *role_reason;
+    bool contested;      /* the role outranks a laxer one that was declared, as the reason says */
     const char *manager; /* "Helm release shop", or NULL */
     size_t pods;         /* those that have not finished */
     struct sa_score score;

@@ -1,0 +1,106 @@
+#include "analysis/agent_resource.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/workload_kind.h"
+
+/* No chain of these leads back to its start. */
+static const struct reference {
+    enum kind_id from;
+    enum kind_id to;
+    const char *name_path;
+} references[] = {
+    {KIND_SANDBOX_CLAIM, KIND_SANDBOX_WARM_POOL, "spec.warmPoolRef.name"},
+    {KIND_SANDBOX_CLAIM, KIND_SANDBOX_TEMPLATE, "spec.sandboxTemplateRef.name"},
+    {KIND_SANDBOX_WARM_POOL, KIND_SANDBOX_TEMPLATE, "spec.sandboxTemplateRef.name"},
+    {KIND_KRUISE_CLAIM, KIND_KRUISE_SET, "spec.templateName"},
+    {KIND_KRUISE_SET, KIND_KRUISE_TEMPLATE, "spec.templateRef.name"},
+    {KIND_KRUISE_SANDBOX, KIND_KRUISE_TEMPLATE, "spec.templateRef.name"},
+    {KIND_OPENSANDBOX_BATCH, KIND_OPENSANDBOX_POOL, "spec.poolRef"},
+};
+
+enum sa_role resource_role(const struct kind *kind)
+{
+    static const enum sa_role roles[KIND_COUNT] = {
+        [KIND_SANDBOX] = SA_ROLE_SANDBOX,
+        [KIND_SANDBOX_TEMPLATE] = SA_ROLE_SANDBOX,
+        [KIND_SANDBOX_CLAIM] = SA_ROLE_SANDBOX,
+        [KIND_SANDBOX_WARM_POOL] = SA_ROLE_SANDBOX,
+        [KIND_KRUISE_SANDBOX] = SA_ROLE_SANDBOX,
+        [KIND_KRUISE_SET] = SA_ROLE_SANDBOX,
+        [KIND_KRUISE_TEMPLATE] = SA_ROLE_SANDBOX,
+        [KIND_KRUISE_CLAIM] = SA_ROLE_SANDBOX,
+        [KIND_OPENSANDBOX_BATCH] = SA_ROLE_SANDBOX,
+        [KIND_OPENSANDBOX_POOL] = SA_ROLE_SANDBOX,
+        [KIND_AGENTCUBE_INTERPRETER] = SA_ROLE_SANDBOX,
+        [KIND_AGENTCUBE_RUNTIME] = SA_ROLE_AGENT,
+        [KIND_KAGENT_AGENT] = SA_ROLE_AGENT,
+        [KIND_KAGENT_SANDBOX_AGENT] = SA_ROLE_AGENT,
+        [KIND_OPENCLAW_INSTANCE] = SA_ROLE_AGENT,
+        [KIND_KAGENT_MCP_SERVER] = SA_ROLE_TOOL_SERVER,
+        [KIND_TOOLHIVE_SERVER] = SA_ROLE_TOOL_SERVER,
+        [KIND_TOOLHIVE_VIRTUAL_SERVER] = SA_ROLE_TOOL_SERVER,
+        [KIND_TOOLHIVE_REMOTE_PROXY] = SA_ROLE_TOOL_SERVER,
+    };
+    return kind->role ? kind->role : roles[kind->id];
+}
+
+struct span resource_span(const struct sa_object *object, const char *path)
+{
+    struct span text = document_text(object->spec);
+    struct span value = text.start ? span_of(text.start, text.length) : text;
+    for (path += strcspn(path, "."); *path && value.start; path += strcspn(path, ".")) {
+        path++;
+        char *key = sa_copy_bytes(path, strcspn(path, "."));
+        value = span_member(value, key);
+        free(key);
+    }
+    return value;
+}
+
+static const struct reference *reference_in(const struct sa_object *object)
+{
+    for (size_t i = 0; i < SA_COUNT(references); i++) {
+        if (references[i].from != object->kind->id)
+            continue;
+        struct span name = resource_span(object, references[i].name_path);
+        if (span_is_string(name) && !span_is(name, ""))
+            return &references[i];
+    }
+    return NULL;
+}
+
+bool resource_shows_pod(const struct sa_object *object)
+{
+    const struct workload_kind *kind = workload_kind_of(object->kind);
+    return kind && !(reference_in(object) && span_is_unset(resource_span(object, kind->template_path)));
+}
+
+/* A template passes as claimed once, which says nothing of a sandbox that somebody made from it and keeps. */
+static bool may_outlive(const struct sa_object *object, const struct sa_object *target)
+{
+    const struct workload_kind *own = workload_kind_of(object->kind);
+    if (!own || !own->expiry_path || workload_kind_of(target->kind)->lifetime != LIFETIME_CLAIMED)
+        return false;
+    bool pooled = object->owner.name && resource_role(kind_find(object->owner.api_version, object->owner.kind));
+    return !pooled && !span_is_string(resource_span(object, own->expiry_path));
+}
+
+const struct sa_object *resource_target(const struct sa_cluster *cluster, const struct sa_object *object)
+{
+    const struct reference *reference = reference_in(object);
+    if (!reference || resource_shows_pod(object))
+        return NULL;
+    struct sa_buffer name = {0};
+    span_add_string(resource_span(object, reference->name_path), &name);
+    const struct sa_object *target = cluster_find(cluster, reference->to, object->id.ns, sa_buffer_text(&name));
+    sa_buffer_finish(&name);
+    return target && !may_outlive(object, target) ? target : NULL;
+}
+
+const struct sa_object *resource_resolve(const struct sa_cluster *cluster, const struct sa_object *object)
+{
+    const struct sa_object *target = resource_target(cluster, object);
+    return target ? resource_resolve(cluster, target) : object;
+}

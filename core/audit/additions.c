@@ -1,0 +1,78 @@
+#include "audit/additions.h"
+
+#include "audit/waivers.h"
+
+struct addition {
+    enum kind_id kind;
+    enum sa_status status;
+    const char *path;          /* the controller adds it when this is true, or holds anything */
+    const char *unless;     /* but not when this is false; may be NULL */
+    const char *const *checks; /* NULL for all */
+    const char *effect;
+};
+
+#define KAGENT_ESCALATION "spec.declarative.deployment.securityContext.allowPrivilegeEscalation"
+
+static const struct addition additions[] = {
+    {KIND_KAGENT_AGENT, SA_STATUS_FAIL, "spec.declarative.executeCodeBlocks", KAGENT_ESCALATION,
+     KNOWN("privileged", "code-separation"), "kagent runs the model's code in the agent's container, made privileged"},
+    {KIND_KAGENT_AGENT, SA_STATUS_FAIL, "spec.skills", KAGENT_ESCALATION, KNOWN("privileged"),
+     "kagent makes the container of an Agent with skills privileged"},
+    {KIND_KRUISE_SANDBOX, SA_STATUS_UNKNOWN, "spec.runtimes", NULL, NULL,
+     "its controller injects containers; add its pods to the input"},
+    {KIND_KRUISE_SET, SA_STATUS_UNKNOWN, "spec.runtimes", NULL, NULL,
+     "its controller injects containers; add its pods to the input"},
+    {KIND_KRUISE_TEMPLATE, SA_STATUS_UNKNOWN, "spec.runtimes", NULL, NULL,
+     "its controller injects containers; add its pods to the input"},
+    {KIND_OPENSANDBOX_BATCH, SA_STATUS_UNKNOWN, "spec.shardPatches", NULL, NULL,
+     "its controller patches each pod; add its pods to the input"},
+    {KIND_SANDBOX_CLAIM, SA_STATUS_UNKNOWN, "spec.env", NULL, KNOWN("literal-credentials"),
+     "a claim adds variables; audit the Sandbox that it makes"},
+    {KIND_SANDBOX_CLAIM, SA_STATUS_UNKNOWN, "spec.volumeClaimTemplates", NULL, KNOWN("persistent-volumes"),
+     "a claim adds volumes; audit the Sandbox that it makes"},
+};
+
+static bool is_in_use(const json_t *value)
+{
+    return json_is_true(value) || json_array_size(value) || json_object_size(value);
+}
+
+static void heed(struct judgement *judgement, const struct addition *addition, const struct field *root)
+{
+    const struct pod *pod = judgement->template;
+    const struct field *cause = field_get(root, addition->path);
+    if (!is_in_use(cause->value) || (addition->unless && field_is_false(field_get(root, addition->unless))))
+        return;
+    for (size_t i = 0; i < CHECK_COUNT; i++) {
+        struct verdict *verdict = &judgement->verdicts[i];
+        if (verdict->status == SA_STATUS_ABSENT || verdict->status >= addition->status ||
+            (addition->checks && !sa_text_among(check_at(i)->about.id, addition->checks)))
+            continue;
+        verdict_say(verdict, addition->status, cause, "%s", addition->effect);
+        judgement->template_statuses[i] = addition->status;
+        if (judgement->applies[i])
+            judgement->waivers[i] = waiver_for(pod->scene, pod->workload, &check_at(i)->about);
+    }
+}
+
+static void heed_object(struct judgement *judgement, const struct sa_object *object)
+{
+    for (size_t i = 0; i < SA_COUNT(additions); i++)
+        if (additions[i].kind == object->kind->id)
+            heed(judgement, &additions[i], field_root(judgement->template->reader, object));
+}
+
+const struct judgement *additions_heed(const struct judgement *judgement)
+{
+    const struct workload *workload = judgement->template->workload;
+    if (!workload->object->kind->custom)
+        return judgement;
+    struct judgement *amended = arena_clone(judgement->template->arena, judgement, 1, sizeof *judgement);
+    /* Running pods show the additions for themselves. */
+    if (!workload->pods.count)
+        heed_object(amended, workload->object);
+    for (size_t i = 0; i < workload->users.count; i++)
+        if (!workload->pods.count || !workload->users.items[i]->uid)
+            heed_object(amended, workload->users.items[i]);
+    return amended;
+}

@@ -1,0 +1,254 @@
+#include "discover/relation.h"
+
+#include <string.h>
+
+#include "analysis/pod.h"
+#include "analysis/rbac/binding.h"
+#include "discover/discover.h"
+#include "discover/signatures.h"
+
+#define HOST_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789-"
+#define TOOL_ADDRESS "mcp"
+#define SANDBOX_ADDRESS "^sandbox|code sandbox|code execution|code executor|code interpreter|code runner"
+
+struct backends {
+    SA_LIST(struct dossier *) list;
+};
+
+struct survey {
+    struct matcher *matcher;
+    struct scene *scene;
+    struct map by_workload;
+    struct map backends;      /* by Service */
+    struct map sandbox_homes; /* a set of namespaces */
+    struct map recipes;       /* a sandbox's image, or a template's name, to its workload */
+};
+
+static void put_by_address(struct map *map, const void *key, void *value, struct arena *arena)
+{
+    map_put_bytes(map, arena_clone(arena, &key, 1, sizeof key), sizeof key, value);
+}
+
+static void *get_by_address(const struct map *map, const void *key)
+{
+    return map_get_bytes(map, (const char *)&key, sizeof key);
+}
+
+static struct survey survey_start(struct matcher *matcher, struct scene *scene, struct dossiers *dossiers)
+{
+    struct survey survey = {.matcher = matcher, .scene = scene};
+    for (size_t i = 0; i < dossiers->list.count; i++)
+        put_by_address(&survey.by_workload, dossiers->list.items[i].workload, &dossiers->list.items[i], matcher->arena);
+    return survey;
+}
+
+static void survey_finish(struct survey *survey)
+{
+    map_finish(&survey->by_workload);
+    map_finish(&survey->backends);
+    map_finish(&survey->sandbox_homes);
+    map_finish(&survey->recipes);
+}
+
+static const char *name_of(const struct survey *survey, const struct sa_object *object)
+{
+    return arena_format(survey->matcher->arena, "%s %s/%s", object->id.kind, object->id.ns, object->id.name);
+}
+
+static const char *host_in(const struct mention *mention)
+{
+    const char *scheme = strstr(mention->value, "://");
+    if (scheme)
+        return scheme + strlen("://");
+    bool is_address = strchr(mention->value, ':') || strstr(mention->value, ".svc") ||
+                      sa_text_ends_with(mention->variable, "HOST");
+    return is_address ? mention->value : NULL;
+}
+
+/* NAME, NAME.NAMESPACE or NAME.NAMESPACE.svc and whatever follows. */
+static const struct sa_object *service_in(const struct survey *survey, const struct mention *mention, const char *ns)
+{
+    const char *host = host_in(mention);
+    if (!host)
+        return NULL;
+    const char *name = arena_copy_bytes(survey->matcher->arena, host, strspn(host, HOST_LETTERS));
+    host += strlen(name);
+    if (*host == '.') {
+        ns = arena_copy_bytes(survey->matcher->arena, host + 1, strspn(host + 1, HOST_LETTERS));
+        host += strlen(ns) + 1;
+    }
+    return *host == '.' && !sa_text_starts_with(host, ".svc")
+               ? NULL
+               : cluster_find(survey->scene->cluster, KIND_SERVICE, ns, name);
+}
+
+static const struct backends *backends_of(struct survey *survey, const struct sa_object *service)
+{
+    struct arena *arena = survey->matcher->arena;
+    struct backends *backends = get_by_address(&survey->backends, service);
+    if (backends)
+        return backends;
+    backends = ARENA_NEW(arena, struct backends);
+    put_by_address(&survey->backends, service, backends, arena);
+    struct reader reader = {.arena = arena};
+    struct selector selector = {0};
+    selector_add_map(&selector, field_get(field_root(&reader, service), "spec.selector"));
+    struct workload_list workloads = scene_workloads_in(survey->scene, service->id.ns);
+    for (size_t i = 0; i < workloads.count && selector.requirements.count; i++) {
+        struct dossier *dossier = get_by_address(&survey->by_workload, workloads.items[i]);
+        if (dossier && selector_match(&selector, workload_labels(survey->scene, workloads.items[i])) == MATCH_YES)
+            ARENA_APPEND(arena, backends->list, dossier);
+    }
+    return backends;
+}
+
+/* The caller's word for an address says what stands behind it. */
+static void mark_callees(struct survey *survey, const struct dossier *caller, const struct mention *mention)
+{
+    const struct sa_object *object = caller->workload->object;
+    const struct sa_object *service = service_in(survey, mention, object->id.ns);
+    if (!service)
+        return;
+    bool tool = text_has_phrase(mention->variable, TOOL_ADDRESS) || sa_text_ends_with(mention->value, "/mcp") ||
+                sa_text_ends_with(mention->value, "/mcp/");
+    if (!tool && !text_has_phrase(mention->variable, SANDBOX_ADDRESS))
+        return;
+    const struct backends *backends = backends_of(survey, service);
+    const char *detail = arena_format(survey->matcher->arena, "by %s", name_of(survey, object));
+    for (size_t i = 0; i < backends->list.count; i++) {
+        /* Parts of one product often share one ConfigMap, which then holds each part's own address. */
+        if (backends->list.items[i] != caller)
+            matcher_note(survey->matcher, tool ? FACT_CALLED_AS_TOOL : FACT_CALLED_AS_SANDBOX, detail,
+                         &backends->list.items[i]->clues);
+    }
+}
+
+/* Only what was granted to the account by name says what it is for. */
+static const struct grants *grants_of(struct scene *scene, const struct dossier *dossier)
+{
+    static const struct grants none;
+    const char *account = dossier->outline->account;
+    return account ? &holding_of(scene, AUDIENCE_ACCOUNT, dossier->workload->object->id.ns, account)->all : &none;
+}
+
+/* As opposed to a power that comes with a wildcard, or with a broad role such as `edit`. */
+static bool is_meant(const struct grant *grant, enum power power)
+{
+    const struct rule *rule = grant->role->conferred[power];
+    return rule && rule->field && !sa_text_among("*", rule->groups) &&
+           !sa_text_among(grant->role_name, WORDS("admin", "edit"));
+}
+
+static void read_managed_resources(struct survey *survey, const struct grant *grant, struct clues *clues)
+{
+    struct sa_buffer text = {0};
+    for (size_t i = 0; i < grant->role->rules.list.count; i++) {
+        const struct rule *rule = grant->role->rules.list.items[i];
+        bool changes = false;
+        for (EACH_WORD(verb, WORDS("*", "create", "update", "patch")))
+            changes |= sa_text_among(*verb, rule->verbs ? rule->verbs : WORDS(""));
+        for (EACH_WORD(resource, changes && rule->groups ? rule->resources : NULL)) {
+            sa_buffer_truncate(&text, 0);
+            sa_buffer_printf(&text, "%s/%s", rule->groups[0], *resource);
+            matcher_read(survey->matcher, IN_RIGHT, text.data, clues);
+        }
+    }
+    sa_buffer_finish(&text);
+}
+
+static void read_rights(struct survey *survey, struct dossier *dossier)
+{
+    const struct grants *grants = grants_of(survey->scene, dossier);
+    bool creates = false;
+    for (size_t i = 0; i < grants->list.count; i++) {
+        const struct grant *grant = grants->list.items[i];
+        if (!grant->role->conferred[POWER_CREATE_WORKLOADS] && !grant->role->conferred[POWER_START_SANDBOXES])
+            continue;
+        creates = true;
+        matcher_note(survey->matcher,
+                     is_meant(grant, POWER_START_SANDBOXES) ? FACT_CREATES_SANDBOXES : FACT_CREATES_WORKLOADS,
+                     grant_binding(grant, survey->matcher->arena), &dossier->clues);
+    }
+    for (size_t i = 0; i < grants->list.count && creates; i++)
+        if (!sa_text_among(grants->list.items[i]->role_name, WORDS("admin", "edit")))
+            read_managed_resources(survey, grants->list.items[i], &dossier->clues);
+}
+
+void relate_before_roles(struct matcher *matcher, struct scene *scene, struct dossiers *dossiers)
+{
+    struct survey survey = survey_start(matcher, scene, dossiers);
+    for (size_t i = 0; i < dossiers->list.count; i++) {
+        struct dossier *dossier = &dossiers->list.items[i];
+        read_rights(&survey, dossier);
+        for (size_t m = 0; m < dossier->outline->mentions.count; m++)
+            mark_callees(&survey, dossier, &dossier->outline->mentions.items[m]);
+    }
+    survey_finish(&survey);
+}
+
+static void find_sandboxes(struct survey *survey, const struct dossiers *dossiers)
+{
+    struct object_list namespaces = cluster_all(survey->scene->cluster, KIND_NAMESPACE);
+    const char *sandbox = sa_role_name(SA_ROLE_SANDBOX);
+    for (size_t i = 0; i < namespaces.count; i++)
+        if (sa_text_equal(object_label(namespaces.items[i], ROLE_KEY), sandbox) ||
+            sa_text_equal(object_annotation(namespaces.items[i], ROLE_KEY), sandbox))
+            map_put(&survey->sandbox_homes, namespaces.items[i]->id.name, survey);
+    for (size_t i = 0; i < dossiers->list.count; i++) {
+        const struct dossier *dossier = &dossiers->list.items[i];
+        struct workload *workload = dossier->workload;
+        if (workload->role != SA_ROLE_SANDBOX)
+            continue;
+        map_put(&survey->sandbox_homes, workload->object->id.ns, survey);
+        if (dossier->outline->images.count)
+            map_put(&survey->recipes, dossier->outline->images.items[0], workload);
+        if (workload->object->kind->custom)
+            map_put(&survey->recipes, workload->object->id.name, workload);
+        for (size_t u = 0; u < workload->users.count; u++)
+            map_put(&survey->recipes, workload->users.items[u]->id.name, workload);
+    }
+}
+
+static void follow_mention(struct survey *survey, struct dossier *dossier, const struct mention *mention)
+{
+    const struct workload *named = map_get(&survey->recipes, mention->value);
+    if (named && named != dossier->workload && text_has_phrase(mention->variable, "image|template|pool|warmpool"))
+        matcher_note(survey->matcher, FACT_NAMES_SANDBOX, name_of(survey, named->object), &dossier->clues);
+    const struct sa_object *service = service_in(survey, mention, dossier->workload->object->id.ns);
+    const struct backends *backends = service ? backends_of(survey, service) : NULL;
+    for (size_t i = 0; backends && i < backends->list.count; i++) {
+        const struct workload *callee = backends->list.items[i]->workload;
+        if (callee != dossier->workload && (callee->role == SA_ROLE_SANDBOX || callee->role == SA_ROLE_TOOL_SERVER)) {
+            matcher_note(survey->matcher, FACT_CALLS_TOOL, name_of(survey, callee->object), &dossier->clues);
+            return;
+        }
+    }
+}
+
+/* A right across the cluster reaches sandboxes too, but every operator has one. */
+static void read_reach(struct survey *survey, struct dossier *dossier)
+{
+    const struct grants *grants = grants_of(survey->scene, dossier);
+    struct arena *arena = survey->matcher->arena;
+    for (size_t i = 0; i < grants->list.count; i++) {
+        const struct grant *grant = grants->list.items[i];
+        if (grant->role->conferred[POWER_CREATE_WORKLOADS] && map_get(&survey->sandbox_homes, grant->ns))
+            matcher_note(survey->matcher, FACT_CREATES_AMONG_SANDBOXES,
+                         arena_format(arena, "%s in %s", grant_binding(grant, arena), grant->ns), &dossier->clues);
+    }
+}
+
+void relate_to_roles(struct matcher *matcher, struct scene *scene, struct dossiers *dossiers)
+{
+    struct survey survey = survey_start(matcher, scene, dossiers);
+    find_sandboxes(&survey, dossiers);
+    for (size_t i = 0; i < dossiers->list.count; i++) {
+        struct dossier *dossier = &dossiers->list.items[i];
+        if (dossier->workload->role == SA_ROLE_SANDBOX)
+            continue;
+        read_reach(&survey, dossier);
+        for (size_t m = 0; m < dossier->outline->mentions.count; m++)
+            follow_mention(&survey, dossier, &dossier->outline->mentions.items[m]);
+    }
+    survey_finish(&survey);
+}

@@ -1,0 +1,25 @@
+/* The signs by which discovery knows a role. */
+#ifndef DISCOVER_SIGNATURES_H
+#define DISCOVER_SIGNATURES_H
+
+#include "config/signature.h"
+
+/* The texts of IN_FACT. */
+#define FACT_SECURE_RUNTIME "secure runtime"
+#define FACT_SECURE_ONE_OFF "secure one off"
+#define FACT_ONE_OFF "one off"
+#define FACT_ON_EVERY_NODE "on every node"
+#define FACT_NO_TOKEN "no token"
+#define FACT_LISTENS "listens"
+#define FACT_CREATES_WORKLOADS "creates workloads"
+#define FACT_CREATES_SANDBOXES "creates sandboxes"
+#define FACT_CREATES_AMONG_SANDBOXES "creates among sandboxes"
+#define FACT_NAMES_SANDBOX "names sandbox"
+#define FACT_CALLS_TOOL "calls tool"
+#define FACT_CALLED_AS_TOOL "called as tool"
+#define FACT_CALLED_AS_SANDBOX "called as sandbox"
+
+extern const struct signature signatures[];
+extern const size_t signature_count;
+
+#endif

@@ -1,0 +1,379 @@
+#include "discover/skim.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/agent_resource.h"
+#include "analysis/runtime.h"
+#include "discover/signatures.h"
+
+enum {
+    LONGEST_MENTION = 512,
+    DEEPEST_CONTAINER = 8,
+};
+
+#define SPAN_EACH(cursor, span) for (struct span_cursor cursor = {.container = (span)}; span_next(&(cursor));)
+
+struct reading {
+    struct skimmer *skimmer;
+    struct outline *outline;
+    const char *ns;
+};
+
+static struct span whole(const struct document *document)
+{
+    struct span text = document_text(document);
+    return text.start ? span_of(text.start, text.length) : text;
+}
+
+/* Empty for anything but a string. It lasts until the next call. */
+static const char *text_of(struct skimmer *skimmer, struct span value)
+{
+    sa_buffer_truncate(&skimmer->text, 0);
+    span_add_string(value, &skimmer->text);
+    return sa_buffer_text(&skimmer->text);
+}
+
+static const char *keep(const struct reading *reading, const char *text)
+{
+    return arena_copy(reading->skimmer->matcher.arena, text);
+}
+
+static void read_text(const struct reading *reading, enum text_source place, const char *text)
+{
+    matcher_read(&reading->skimmer->matcher, place, text, &reading->outline->clues);
+}
+
+static void read_string(const struct reading *reading, enum text_source place, struct span value)
+{
+    if (span_is_string(value))
+        read_text(reading, place, text_of(reading->skimmer, value));
+}
+
+static void note(const struct reading *reading, const char *fact)
+{
+    matcher_note(&reading->skimmer->matcher, fact, "", &reading->outline->clues);
+}
+
+static void add_mention(const struct reading *reading, struct span variable, struct span value)
+{
+    if (!span_is_string(value) || value.length > LONGEST_MENTION)
+        return;
+    struct mention mention = {.variable = keep(reading, text_of(reading->skimmer, variable))};
+    mention.value = keep(reading, text_of(reading->skimmer, value));
+    ARENA_APPEND(reading->skimmer->matcher.arena, reading->outline->mentions, mention);
+}
+
+static void read_pair(struct skimmer *skimmer, enum text_source place, struct span key, struct span value,
+                      struct clues *clues)
+{
+    text_of(skimmer, key);
+    sa_buffer_add(&skimmer->text, "=");
+    span_add_string(value, &skimmer->text);
+    matcher_read(&skimmer->matcher, place, skimmer->text.data, clues);
+}
+
+static void read_setting(const struct reading *reading, struct span name, struct span value)
+{
+    /* Charts list every provider's variable, and leave those that are not in use blank. */
+    if (span_is(value, ""))
+        return;
+    read_string(reading, IN_ENV, name);
+    if (span_is_string(value))
+        read_pair(reading->skimmer, IN_SETTING, name, value, &reading->outline->clues);
+    add_mention(reading, name, value);
+}
+
+/* The data of the ConfigMap that a reference names, if it is here. */
+static struct span follow_config_map(const struct reading *reading, struct span reference)
+{
+    struct span name = span_member(reference, "name");
+    if (!span_is_string(name))
+        return (struct span){0};
+    read_string(reading, IN_REFERENCE, name);
+    const struct sa_object *map =
+        cluster_find(reading->skimmer->scene->cluster, KIND_CONFIG_MAP, reading->ns, text_of(reading->skimmer, name));
+    return map ? span_member(whole(map->head), "data") : (struct span){0};
+}
+
+static void read_variable(const struct reading *reading, struct span variable)
+{
+    struct span value = span_member(variable, "value");
+    struct span source = span_member(variable, "valueFrom");
+    struct span entry = span_member(source, "configMapKeyRef");
+    if (entry.start) {
+        struct span data = follow_config_map(reading, entry);
+        value = span_member(data, text_of(reading->skimmer, span_member(entry, "key")));
+    }
+    read_setting(reading, span_member(variable, "name"), source.start && !entry.start ? (struct span){0} : value);
+    read_string(reading, IN_REFERENCE, span_member(span_member(source, "secretKeyRef"), "key"));
+}
+
+/* Its name is read as if it ended in "secret", so that one called openai counts as a credential. */
+static void read_secret_name(const struct reading *reading, struct span name)
+{
+    if (!span_is_string(name))
+        return;
+    text_of(reading->skimmer, name);
+    sa_buffer_add(&reading->skimmer->text, ", a Secret");
+    read_text(reading, IN_REFERENCE, reading->skimmer->text.data);
+}
+
+static void read_variable_source(const struct reading *reading, struct span source)
+{
+    read_secret_name(reading, span_member(span_member(source, "secretRef"), "name"));
+    struct span data = follow_config_map(reading, span_member(source, "configMapRef"));
+    SPAN_EACH (entry, data)
+        read_setting(reading, entry.key, entry.value);
+}
+
+static void read_volume(const struct reading *reading, struct span volume)
+{
+    read_secret_name(reading, span_member(span_member(volume, "secret"), "secretName"));
+    struct span data = follow_config_map(reading, span_member(volume, "configMap"));
+    SPAN_EACH (file, data)
+        read_string(reading, IN_FILE, file.value);
+}
+
+/* Returns whether it shows the container to be something else. Those clues are left in `against`. */
+static bool read_image(const struct reading *reading, struct span image, struct clues *against)
+{
+    struct matcher *matcher = &reading->skimmer->matcher;
+    const char *reference = keep(reading, text_of(reading->skimmer, image));
+    ARENA_APPEND(matcher->arena, reading->outline->images, reference);
+    char *repository = sa_copy_bytes(reference, strcspn(reference, "@"));
+    char *name = strrchr(repository, '/');
+    name = name ? name + 1 : repository;
+    name[strcspn(name, ":")] = '\0';
+    size_t first = strcspn(repository, "/");
+    bool has_registry = repository[first] && strcspn(repository, ".:") < first;
+    struct clues found = {0};
+    matcher_read(matcher, IN_IMAGE, has_registry ? repository + first + 1 : repository, &found);
+    matcher_read(matcher, IN_IMAGE_NAME, name, &found);
+    free(repository);
+
+    bool is_stock = false;
+    for (size_t i = 0; i < found.list.count; i++)
+        is_stock |= (found.list.items[i].signature->traits & TRAIT_STOCK) != 0;
+    /* What speaks against one container says nothing of the others. */
+    bool is_other = false;
+    for (size_t i = 0; i < found.list.count; i++) {
+        const struct signature *signature = found.list.items[i].signature;
+        is_other |= signature->weight < 0;
+        if (signature->weight < 0)
+            clues_add(against, found.list.items[i], matcher->arena);
+        else if (!is_stock || !(signature->traits & TRAIT_WORD))
+            clues_add(&reading->outline->clues, found.list.items[i], matcher->arena);
+    }
+    return is_other;
+}
+
+static void read_command(const struct reading *reading, struct span command, struct span arguments)
+{
+    struct span parts[] = {command, arguments};
+    struct sa_buffer line = {0};
+    for (size_t i = 0; i < SA_COUNT(parts); i++) {
+        SPAN_EACH (word, parts[i]) {
+            span_add_string(word.value, &line);
+            sa_buffer_add(&line, " ");
+            add_mention(reading, (struct span){0}, word.value);
+        }
+    }
+    read_text(reading, IN_COMMAND, sa_buffer_text(&line));
+    sa_buffer_finish(&line);
+}
+
+static bool read_container(const struct reading *reading, struct span container, struct clues *against)
+{
+    struct span command = {0};
+    struct span arguments = {0};
+    bool is_other = false;
+    SPAN_EACH (member, container) {
+        if (span_is(member.key, "name")) {
+            read_string(reading, IN_ALIAS, member.value);
+        } else if (span_is(member.key, "image")) {
+            is_other = read_image(reading, member.value, against);
+        } else if (span_is(member.key, "command")) {
+            command = member.value;
+        } else if (span_is(member.key, "args")) {
+            arguments = member.value;
+        } else if (span_is(member.key, "env")) {
+            SPAN_EACH (variable, member.value)
+                read_variable(reading, variable.value);
+        } else if (span_is(member.key, "envFrom")) {
+            SPAN_EACH (source, member.value)
+                read_variable_source(reading, source.value);
+        } else if (span_is(member.key, "ports")) {
+            SPAN_EACH (port, member.value) {
+                read_string(reading, IN_PORT, span_member(port.value, "name"));
+                note(reading, FACT_LISTENS);
+            }
+        }
+    }
+    read_command(reading, command, arguments);
+    return is_other;
+}
+
+static void read_containers(const struct reading *reading, struct span containers)
+{
+    struct clues against = {0};
+    bool all_other = true;
+    SPAN_EACH (container, containers)
+        all_other &= read_container(reading, container.value, &against);
+    for (size_t i = 0; i < against.list.count && all_other; i++)
+        clues_add(&reading->outline->clues, against.list.items[i], reading->skimmer->matcher.arena);
+}
+
+static void read_runtime(const struct reading *reading, struct span value)
+{
+    const struct scene *scene = reading->skimmer->scene;
+    const char *name = keep(reading, text_of(reading->skimmer, value));
+    const struct sa_object *class = cluster_find(scene->cluster, KIND_RUNTIME_CLASS, "", name);
+    const char *handler = class ? text_of(reading->skimmer, span_member(whole(class->head), "handler")) : "";
+    if (*name && runtime_has_own_kernel(scene, name, *handler ? handler : NULL) == MATCH_YES)
+        reading->outline->secure_class = arena_format(reading->skimmer->matcher.arena, "class %s", name);
+}
+
+static void read_spec(const struct reading *reading, struct span spec)
+{
+    struct outline *outline = reading->outline;
+    bool refuses_token = false;
+    outline->account = "default";
+    SPAN_EACH (member, spec) {
+        if (span_is(member.key, "containers")) {
+            read_containers(reading, member.value);
+        } else if (span_is(member.key, "initContainers")) {
+            /* The others only prepare the pod, and often wait for a model or a tool server by its name. */
+            SPAN_EACH (container, member.value)
+                if (span_is(span_member(container.value, "restartPolicy"), "Always"))
+                    read_container(reading, container.value, &(struct clues){0});
+        } else if (span_is(member.key, "volumes")) {
+            SPAN_EACH (volume, member.value)
+                read_volume(reading, volume.value);
+        } else if (span_is(member.key, "runtimeClassName")) {
+            read_runtime(reading, member.value);
+        } else if (span_is(member.key, "restartPolicy")) {
+            outline->never_restarts = span_is(member.value, "Never");
+        } else if (span_is(member.key, "automountServiceAccountToken")) {
+            refuses_token = *member.value.start == 'f';
+        } else if (span_is(member.key, "serviceAccountName") ||
+                   (span_is(member.key, "serviceAccount") && strcmp(outline->account, "default") == 0)) {
+            const char *name = text_of(reading->skimmer, member.value);
+            outline->account = *name ? keep(reading, name) : outline->account;
+        }
+    }
+    if (refuses_token) {
+        outline->account = NULL;
+        note(reading, FACT_NO_TOKEN);
+    }
+}
+
+static const struct outline *outline_of(struct skimmer *skimmer, const char *ns, struct span spec)
+{
+    struct known {
+        struct outline outline;
+        const char *ns;
+    } *known = spec.start ? map_get_bytes(&skimmer->outlines, spec.start, spec.length) : NULL;
+    /* Workloads come by namespace, so the latest is the only one that can be used again. */
+    if (known && strcmp(known->ns, ns) == 0)
+        return &known->outline;
+    known = ARENA_NEW(skimmer->matcher.arena, struct known);
+    known->ns = ns;
+    read_spec(&(struct reading){skimmer, &known->outline, ns}, spec);
+    if (spec.start)
+        map_put_bytes(&skimmer->outlines, spec.start, spec.length, known);
+    return &known->outline;
+}
+
+static void read_labels(struct skimmer *skimmer, struct span labels, struct clues *clues)
+{
+    static const char *const naming[] = {
+        "app", "name", "component", "role", "app.kubernetes.io/name", "app.kubernetes.io/component", NULL};
+    SPAN_EACH (label, labels) {
+        const char *key = text_of(skimmer, label.key);
+        if (sa_text_starts_with(key, "sandaudit/"))
+            continue;
+        if (sa_text_among(key, naming))
+            matcher_read(&skimmer->matcher, IN_ALIAS, text_of(skimmer, label.value), clues);
+        read_pair(skimmer, IN_LABEL, label.key, label.value, clues);
+    }
+}
+
+static void read_identity(struct skimmer *skimmer, const struct sa_object *object, struct clues *clues)
+{
+    matcher_read(&skimmer->matcher, IN_NAME, object->id.name, clues);
+    matcher_read(&skimmer->matcher, IN_NAMESPACE, object->id.ns, clues);
+    read_labels(skimmer, whole(object->labels), clues);
+}
+
+static void read_shape(struct matcher *matcher, struct dossier *dossier)
+{
+    const struct workload *workload = dossier->workload;
+    const char *class = dossier->outline->secure_class;
+    enum kind_id kind = workload->object->kind->id;
+    bool one_off = kind == KIND_JOB || (kind == KIND_POD && dossier->outline->never_restarts);
+    if (class)
+        matcher_note(matcher, one_off ? FACT_SECURE_ONE_OFF : FACT_SECURE_RUNTIME, class, &dossier->clues);
+    if (one_off && !class)
+        matcher_note(matcher, FACT_ONE_OFF, "", &dossier->clues);
+    if (kind == KIND_DAEMON_SET || sa_text_equal(workload->object->owner.kind, "DaemonSet"))
+        matcher_note(matcher, FACT_ON_EVERY_NODE, "", &dossier->clues);
+}
+
+struct dossier skim_workload(struct skimmer *skimmer, struct workload *workload)
+{
+    const struct sa_object *object = workload->object;
+    struct dossier dossier = {.workload = workload};
+    struct span spec = whole(object->spec);
+    read_identity(skimmer, object, &dossier.clues);
+    if (*workload->kind->template_path) {
+        struct span template = resource_span(object, workload->kind->template_path);
+        read_labels(skimmer, span_member(span_member(template, "metadata"), "labels"), &dossier.clues);
+        spec = span_member(template, "spec");
+    }
+    dossier.outline = outline_of(skimmer, object->id.ns, spec);
+    for (size_t i = 0; i < dossier.outline->clues.list.count; i++)
+        clues_add(&dossier.clues, dossier.outline->clues.list.items[i], skimmer->matcher.arena);
+    read_shape(&skimmer->matcher, &dossier);
+    return dossier;
+}
+
+static void find_containers(const struct reading *reading, struct span value, size_t depth)
+{
+    if (span_is_string(span_member(value, "image")))
+        read_container(reading, value, &reading->outline->clues);
+    SPAN_EACH (member, value)
+        if (depth < DEEPEST_CONTAINER)
+            find_containers(reading, member.value, depth + 1);
+}
+
+/* "MCPServer" as "MCP Server". */
+static const char *words_of_kind(struct skimmer *skimmer, const char *kind)
+{
+    sa_buffer_truncate(&skimmer->text, 0);
+    for (const char *at = kind; *at; at++) {
+        if (at > kind && *at >= 'A' && *at <= 'Z' && at[1] >= 'a' && at[1] <= 'z')
+            sa_buffer_add(&skimmer->text, " ");
+        sa_buffer_add_bytes(&skimmer->text, at, 1);
+    }
+    return sa_buffer_text(&skimmer->text);
+}
+
+struct clues skim_resource(struct skimmer *skimmer, const struct sa_object *object)
+{
+    struct outline outline = {0};
+    struct reading reading = {skimmer, &outline, object->id.ns};
+    find_containers(&reading, whole(object->spec), 0);
+    if (outline.images.count) {
+        read_identity(skimmer, object, &outline.clues);
+        read_text(&reading, IN_KIND, words_of_kind(skimmer, object->id.kind));
+    }
+    return outline.clues;
+}
+
+void skimmer_finish(struct skimmer *skimmer)
+{
+    matcher_finish(&skimmer->matcher);
+    map_finish(&skimmer->outlines);
+    sa_buffer_finish(&skimmer->text);
+}

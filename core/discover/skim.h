@@ -1,0 +1,43 @@
+/* Gathering a workload's clues from its text. Most workloads are ordinary, so this builds no tree. */
+#ifndef DISCOVER_SKIM_H
+#define DISCOVER_SKIM_H
+
+#include "analysis/scene.h"
+#include "discover/matcher.h"
+
+/* A value by which one workload may point at another. `variable` is empty for an argument. */
+struct mention {
+    const char *variable;
+    const char *value;
+};
+
+/* What a pod spec shows. Like specs in one namespace share one. */
+struct outline {
+    struct clues clues;
+    SA_LIST(struct mention) mentions;
+    SA_LIST(const char *) images;
+    const char *account; /* NULL when the pod refuses its token */
+    const char *secure_class;
+    bool never_restarts;
+};
+
+struct dossier {
+    struct workload *workload;
+    const struct outline *outline;
+    struct clues clues; /* with the outline's */
+};
+
+/* A zeroed one needs its scene, and matcher_start. All that it finds lives in the matcher's arena. */
+struct skimmer {
+    struct scene *scene;
+    struct matcher matcher;
+    struct map outlines;
+    struct sa_buffer text;
+};
+
+struct dossier skim_workload(struct skimmer *skimmer, struct workload *workload);
+/* For a resource whose shape is not known: it reads whatever looks like a container. */
+struct clues skim_resource(struct skimmer *skimmer, const struct sa_object *object);
+void skimmer_finish(struct skimmer *skimmer);
+
+#endif

@@ -1,0 +1,100 @@
+#include "discover/weigh.h"
+
+#include <stdlib.h>
+
+struct tally {
+    enum sa_role role;
+    int support;
+    int total;
+    bool is_seconded; /* it has enough for the commonest signs to count */
+    bool only_words;
+};
+
+static bool bears_on(const struct signature *signature, const struct tally *tally)
+{
+    return (!signature->role || signature->role == tally->role) &&
+           (tally->is_seconded || !(signature->traits & TRAIT_SECONDS));
+}
+
+static bool counts(const struct clues *clues, size_t index, const struct tally *tally)
+{
+    const struct signature *own = clues->list.items[index].signature;
+    if (!bears_on(own, tally))
+        return false;
+    for (size_t i = 0; own->topic && i < clues->list.count; i++) {
+        const struct signature *rival = clues->list.items[i].signature;
+        int lead = abs(rival->weight) - abs(own->weight);
+        if (bears_on(rival, tally) && sa_text_equal(rival->topic, own->topic) && (lead > 0 || (!lead && i < index)))
+            return false;
+    }
+    return true;
+}
+
+static struct tally count_up(const struct clues *clues, enum sa_role role, bool is_seconded)
+{
+    struct tally tally = {.role = role, .is_seconded = is_seconded, .only_words = true};
+    for (size_t i = 0; i < clues->list.count; i++) {
+        const struct signature *signature = clues->list.items[i].signature;
+        if (!counts(clues, i, &tally))
+            continue;
+        tally.total += signature->weight;
+        tally.support += signature->weight > 0 ? signature->weight : 0;
+        tally.only_words &= signature->weight < 0 || (signature->traits & TRAIT_WORD);
+    }
+    return !is_seconded && tally.support >= WEIGHT_CANDIDATE ? count_up(clues, role, true) : tally;
+}
+
+static bool is_scored(const struct tally *tally)
+{
+    return tally->total >= WEIGHT_SCORED && !tally->only_words;
+}
+
+/* Its owner picks a workload's name and image, so signs against may keep it from a score but not out of the report. */
+static bool is_listed(const struct tally *tally)
+{
+    return tally->total >= WEIGHT_CANDIDATE || (tally->support >= WEIGHT_SCORED && !tally->only_words);
+}
+
+/* `best` is of a stricter role. An agent or tool server that spawns is held to a spawner's checks as well. */
+static bool beats(const struct tally *tally, const struct tally *best)
+{
+    if (!best->role || is_scored(tally) != is_scored(best))
+        return !best->role || is_scored(tally);
+    if (is_scored(best) && tally->role == SA_ROLE_SPAWNER && best->role != SA_ROLE_SANDBOX)
+        return false;
+    return tally->total > best->total;
+}
+
+static void add_clues(const struct clues *clues, const struct tally *tally, bool against, struct sa_buffer *out)
+{
+    const char *lead = against ? "; but it " : "it ";
+    for (int weight = WEIGHT_HIGH; weight > 0; weight--) {
+        for (size_t i = 0; i < clues->list.count; i++) {
+            const struct clue *clue = &clues->list.items[i];
+            if (clue->signature->weight != (against ? -weight : weight) || !counts(clues, i, tally))
+                continue;
+            sa_buffer_printf(out, "%s%s", lead, clue->signature->means);
+            if (*clue->seen)
+                sa_buffer_printf(out, " (%s)", clue->seen);
+            lead = ", ";
+        }
+    }
+}
+
+struct inference weigh(const struct clues *clues, struct arena *arena)
+{
+    struct tally best = {0};
+    for (enum sa_role role = SA_ROLE_SANDBOX; role > SA_ROLE_NONE; role--) {
+        struct tally tally = count_up(clues, role, false);
+        if (is_listed(&tally) && beats(&tally, &best))
+            best = tally;
+    }
+    if (!best.role)
+        return (struct inference){0};
+    struct sa_buffer reason = {0};
+    add_clues(clues, &best, false, &reason);
+    add_clues(clues, &best, true, &reason);
+    return (struct inference){best.role, is_scored(&best),
+                              best.total >= WEIGHT_HIGH ? SA_CONFIDENCE_HIGH : SA_CONFIDENCE_MEDIUM,
+                              arena_take(arena, &reason)};
+}
