@@ -92,6 +92,9 @@ const struct sa_object *resource_target(const struct sa_cluster *cluster, const 
     const struct reference *reference = reference_in(object);
     if (!reference || resource_shows_pod(object))
         return NULL;
+    struct span kind = resource_span(object, "spec.templateRef.kind");
+    if (!span_is_unset(kind) && !span_is(kind, kind_get(reference->to)->name))
+        return NULL;
     struct sa_buffer name = {0};
     span_add_string(resource_span(object, reference->name_path), &name);
     const struct sa_object *target = cluster_find(cluster, reference->to, object->id.ns, sa_buffer_text(&name));

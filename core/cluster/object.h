@@ -35,6 +35,7 @@ struct sa_object {
     const char *phase;
     const char *pod_ip;
     const char *ending; /* why a pod or Job ended badly: "Evicted", "OOMKilled" */
+    const char *variables; /* a Secret's keys that are spelt like variables, each followed by a space */
 
     struct document *head; /* all but the spec, and without what no audit reads */
     struct document *spec; /* NULL when there is none; so too the labels */

@@ -27,6 +27,7 @@ enum string_id {
     PHASE,
     POD_IP,
     ENDING,
+    VARIABLES,
     STRING_COUNT,
 };
 
@@ -272,6 +273,26 @@ static void read_pod_status(struct draft *draft)
     }
 }
 
+/* The form is strict, since a slip in YAML can turn a value into a key. */
+static bool is_variable(struct span_cursor entry)
+{
+    size_t length = entry.key.start ? strspn(entry.key.start + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") : 0;
+    return length && length + 2 == entry.key.length && memchr(entry.key.start, '_', length) &&
+           span_is_string(entry.value);
+}
+
+static void read_secret_keys(struct draft *draft)
+{
+    static const char *const holders[] = {"data", "stringData"};
+    struct sa_buffer keys = {0};
+    for (size_t i = 0; i < SA_COUNT(holders); i++)
+        for (struct span_cursor entry = {.container = span_member(draft->whole, holders[i])}; span_next(&entry);)
+            if (is_variable(entry))
+                sa_buffer_printf(&keys, "%.*s ", (int)entry.key.length - 2, entry.key.start + 1);
+    keep_text(draft, VARIABLES, keys.data);
+    sa_buffer_finish(&keys);
+}
+
 static void place_strings(struct sa_object *object, const struct draft *draft)
 {
     const char **places[STRING_COUNT] = {
@@ -291,6 +312,7 @@ static void place_strings(struct sa_object *object, const struct draft *draft)
         [PHASE] = &object->phase,
         [POD_IP] = &object->pod_ip,
         [ENDING] = &object->ending,
+        [VARIABLES] = &object->variables,
     };
     memcpy(object->strings, sa_buffer_text(&draft->strings), draft->strings.length);
     for (enum string_id id = 0; id < STRING_COUNT; id++)
@@ -310,6 +332,8 @@ static struct sa_object *build(struct draft *draft, const struct item *item, str
         read_pod_status(draft);
     if (draft->kind->id == KIND_JOB)
         read_job_status(draft);
+    if (draft->kind->id == KIND_SECRET)
+        read_secret_keys(draft);
     keep_text(draft, FILE_NAME, item->file);
 
     struct sa_object *object = sa_alloc(1, sizeof *object + draft->strings.length);

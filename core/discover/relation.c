@@ -174,12 +174,33 @@ static void read_rights(struct survey *survey, struct dossier *dossier)
             read_managed_resources(survey, grants->list.items[i], &dossier->clues);
 }
 
+/* A rendered chart often gives the namespace of its account and bindings, and leaves out its workload's. */
+static void read_namesake(struct survey *survey, struct dossier *dossier)
+{
+    const struct sa_cluster *cluster = survey->scene->cluster;
+    const char *account = dossier->outline->account;
+    if (cluster->input != SA_INPUT_MANIFESTS || strcmp(dossier->workload->object->id.ns, "default") != 0 || !account ||
+        strcmp(account, "default") == 0)
+        return;
+    struct object_list accounts = cluster_all(cluster, KIND_SERVICE_ACCOUNT);
+    for (size_t i = 0; i < accounts.count; i++) {
+        if (strcmp(accounts.items[i]->id.name, account) != 0)
+            continue;
+        const struct grants *grants = &holding_of(survey->scene, AUDIENCE_ACCOUNT, accounts.items[i]->id.ns, account)->all;
+        for (size_t g = 0; g < grants->list.count; g++)
+            if (is_meant(grants->list.items[g], POWER_START_SANDBOXES))
+                matcher_note(survey->matcher, FACT_NAMESAKE_CREATES_SANDBOXES, name_of(survey, accounts.items[i]),
+                             &dossier->clues);
+    }
+}
+
 void relate_before_roles(struct matcher *matcher, struct scene *scene, struct dossiers *dossiers)
 {
     struct survey survey = survey_start(matcher, scene, dossiers);
     for (size_t i = 0; i < dossiers->list.count; i++) {
         struct dossier *dossier = &dossiers->list.items[i];
         read_rights(&survey, dossier);
+        read_namesake(&survey, dossier);
         for (size_t m = 0; m < dossier->outline->mentions.count; m++)
             mark_callees(&survey, dossier, &dossier->outline->mentions.items[m]);
     }
@@ -200,8 +221,8 @@ static void find_sandboxes(struct survey *survey, const struct dossiers *dossier
         if (workload->role != SA_ROLE_SANDBOX)
             continue;
         map_put(&survey->sandbox_homes, workload->object->id.ns, survey);
-        if (dossier->outline->images.count)
-            map_put(&survey->recipes, dossier->outline->images.items[0], workload);
+        if (dossier->outline->image && *dossier->outline->image)
+            map_put(&survey->recipes, dossier->outline->image, workload);
         if (workload->object->kind->custom)
             map_put(&survey->recipes, workload->object->id.name, workload);
         for (size_t u = 0; u < workload->users.count; u++)

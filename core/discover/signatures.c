@@ -43,6 +43,7 @@ const struct signature signatures[] = {
           "bedrock runtime|openrouter ai|api groq com|api mistral ai|api deepseek com|chat completions|11434",
           .topic = "access"),
     AGENT(3, IN_ENV, "has a model endpoint", "bedrock|vertex ai|vertexai", .topic = "access"),
+    AGENT(1, IN_FACT, "listens on a port", FACT(FACT_LISTENS), .topic = "access", .traits = TRAIT_SECONDS),
     AGENT(2, IN_ENV, "chooses a model", VENDORS "|ai|agent|chat|default",
           .with = "model|models|llm provider|ai provider|openai deployment", .unless = "embedding|embeddings|embed",
           .topic = "model"),
@@ -55,10 +56,11 @@ const struct signature signatures[] = {
     /* Agents: a loop, and tools. */
     AGENT(2, IN_ENV | IN_COMMAND | IN_FILE | IN_REFERENCE, "has the settings of an agent loop",
           "system prompt|systemprompt|system message|agent prompt|agent instruction|agent instructions|max turns|"
-          "max tool|tool calls|tool choice|allowed tools|enabled tools|agent max|agent memory|agent goal|agent role",
+          "max tool|tool calls|tool choice|allowed tools|enabled tools|agent max|agent memory|agent goal|agent role|"
+          "agent purpose|agent persona|agent capabilities|agent skills",
           .topic = "loop"),
     AGENT(1, IN_ENV, "has the settings of an agent loop",
-          "^agent|^agents|agent url|max iterations|max steps|max tokens|temperature", .topic = "loop",
+          "^agent|^agents|agent url|agent name|max iterations|max steps|max tokens|temperature", .topic = "loop",
           .traits = TRAIT_SECONDS),
     AGENT(3, IN_ENV, "uses a tool server", "mcp", .with = "url|urls|uri|endpoint|endpoints|servers|config|address",
           .topic = "tools"),
@@ -69,23 +71,27 @@ const struct signature signatures[] = {
     AGENT(2, IN_ENV, "has a key for agents' tools", "tavily|serper|serpapi|firecrawl|exa api|composio|browserbase|mem0",
           .topic = "tools", .traits = TRAIT_PRODUCT),
     AGENT(3, IN_ENV, "hands code to a sandbox", "^sandbox|code sandbox|^e2b|^daytona|" CODE_RUNNERS,
-          .with = ADDRESSES "|api key"),
+          .with = ADDRESSES "|api key", .topic = "sandbox"),
+    AGENT(2, IN_SETTING | IN_COMMAND, "hands code to a sandbox",
+          "sandbox k8s|sandbox kubernetes|sandbox docker|sandbox backend|sandbox provider|sandbox type",
+          .topic = "sandbox"),
     AGENT(2, IN_FACT, "calls a sandbox or tool server", FACT(FACT_CALLS_TOOL)),
-    AGENT(3, IN_ENV | IN_PORT | IN_COMMAND | IN_LABEL | IN_NAMES, "speaks an agent protocol", "a2a|agent card|ag ui"),
+    AGENT(3, IN_ENV | IN_PORT | IN_COMMAND | IN_LABEL, "speaks an agent protocol", "a2a|agent card|ag ui",
+          .unless = "app|name|instance|release|chart|part of|uid|hash"),
     AGENT(3, IN_ENV | IN_COMMAND | IN_NAMES, "uses an agent framework",
           "langgraph|crewai|crew ai|autogen|adk|smolagents|pydantic ai|semantic kernel|strands|agno|mastra|agentscope|"
           "beeai|agentops|dapr agents",
           .topic = "framework", .traits = TRAIT_PRODUCT),
     AGENT(2, IN_ENV | IN_COMMAND | IN_NAMES, "uses a model framework",
-          "langchain|langsmith|langfuse|llamaindex|llama index|chainlit", .topic = "framework",
+          "langchain|langsmith|memgpt|langfuse|llamaindex|llama index|chainlit", .topic = "framework",
           .traits = TRAIT_PRODUCT),
     AGENT(3, IN_ENV | IN_COMMAND, "lets a model act unasked",
-          "allow dangerous code|allow code execution|dangerously skip permissions|auto approve tools"),
+          "allow dangerous code|allow code execution|dangerously skip permissions|auto approve tools|yolo mode"),
 
     /* Agents: names. */
     AGENT(4, IN_NAMES | IN_LABEL, "is called an AI agent",
           "ai agent|ai agents|llm agent|coding agent|agentic|multi agent|react agent|rag agent|chat agent|"
-          "research agent|browser agent|voice agent|autonomous agent",
+          "a2a|research agent|browser agent|voice agent|autonomous agent",
           .topic = "name", .traits = TRAIT_WORD),
     AGENT(2, IN_NAMES | IN_COMMAND, "is called an agent",
           "agent|agents|assistant|copilot|chatbot|crew|subagent|mcp client|mcp host",
@@ -147,7 +153,7 @@ const struct signature signatures[] = {
     SANDBOX(1, IN_FACT, "listens on a port", FACT(FACT_LISTENS), .topic = "shape", .traits = TRAIT_SECONDS),
     SANDBOX(1, IN_FACT, "refuses its API token", FACT(FACT_NO_TOKEN), .topic = "shape", .traits = TRAIT_SECONDS),
     SANDBOX(2, IN_ENV | IN_LABEL, "has a sandbox's settings",
-            "^sandbox id|^sandbox timeout|^sandbox port|^execution id|execution timeout|exec timeout|max execution|"
+            "^sandbox id|sandbox timeout|^sandbox port|^execution id|execution timeout|exec timeout|max execution|"
             "^user code|^code$|code to run|max output|untrusted"),
     SANDBOX(3, IN_FACT, "is called on to run code", FACT(FACT_CALLED_AS_SANDBOX)),
     SANDBOX(4, IN_NAMES, "is called a code runner",
@@ -183,6 +189,8 @@ const struct signature signatures[] = {
     SPAWNER(8, IN_FACT, "may create sandbox resources", FACT(FACT_CREATES_SANDBOXES), .topic = "rights"),
     SPAWNER(5, IN_FACT, "may create workloads where sandboxes live", FACT(FACT_CREATES_AMONG_SANDBOXES),
             .topic = "rights"),
+    SPAWNER(3, IN_FACT, "may create sandbox resources if it is installed beside its account",
+            FACT(FACT_NAMESAKE_CREATES_SANDBOXES), .topic = "rights"),
     SPAWNER(2, IN_FACT, "may create workloads", FACT(FACT_CREATES_WORKLOADS), .topic = "rights",
             .traits = TRAIT_SECONDS),
     SPAWNER(3, IN_RIGHT, "manages agents' resources",

@@ -13,6 +13,7 @@
 #define FACT_LISTENS "listens"
 #define FACT_CREATES_WORKLOADS "creates workloads"
 #define FACT_CREATES_SANDBOXES "creates sandboxes"
+#define FACT_NAMESAKE_CREATES_SANDBOXES "namesake creates sandboxes"
 #define FACT_CREATES_AMONG_SANDBOXES "creates among sandboxes"
 #define FACT_NAMES_SANDBOX "names sandbox"
 #define FACT_CALLS_TOOL "calls tool"

@@ -75,9 +75,6 @@ static void read_pair(struct skimmer *skimmer, enum text_source place, struct sp
 
 static void read_setting(const struct reading *reading, struct span name, struct span value)
 {
-    /* Charts list every provider's variable, and leave those that are not in use blank. */
-    if (span_is(value, ""))
-        return;
     read_string(reading, IN_ENV, name);
     if (span_is_string(value))
         read_pair(reading->skimmer, IN_SETTING, name, value, &reading->outline->clues);
@@ -119,9 +116,19 @@ static void read_secret_name(const struct reading *reading, struct span name)
     read_text(reading, IN_REFERENCE, reading->skimmer->text.data);
 }
 
+static void read_secret_variables(const struct reading *reading, struct span name)
+{
+    const struct sa_object *secret =
+        cluster_find(reading->skimmer->scene->cluster, KIND_SECRET, reading->ns, text_of(reading->skimmer, name));
+    for (const char *at = secret ? secret->variables : NULL; at && *at; at += strcspn(at, " ") + 1)
+        read_text(reading, IN_ENV, arena_copy_bytes(reading->skimmer->matcher.arena, at, strcspn(at, " ")));
+}
+
 static void read_variable_source(const struct reading *reading, struct span source)
 {
-    read_secret_name(reading, span_member(span_member(source, "secretRef"), "name"));
+    struct span secret = span_member(span_member(source, "secretRef"), "name");
+    read_secret_name(reading, secret);
+    read_secret_variables(reading, secret);
     struct span data = follow_config_map(reading, span_member(source, "configMapRef"));
     SPAN_EACH (entry, data)
         read_setting(reading, entry.key, entry.value);
@@ -139,8 +146,7 @@ static void read_volume(const struct reading *reading, struct span volume)
 static bool read_image(const struct reading *reading, struct span image, struct clues *against)
 {
     struct matcher *matcher = &reading->skimmer->matcher;
-    const char *reference = keep(reading, text_of(reading->skimmer, image));
-    ARENA_APPEND(matcher->arena, reading->outline->images, reference);
+    const char *reference = text_of(reading->skimmer, image);
     char *repository = sa_copy_bytes(reference, strcspn(reference, "@"));
     char *name = strrchr(repository, '/');
     name = name ? name + 1 : repository;
@@ -214,12 +220,28 @@ static bool read_container(const struct reading *reading, struct span container,
     return is_other;
 }
 
+/* Its name and command are left out unless it is a sidecar: they often tell of the server that it waits for. */
+static void read_init_container(const struct reading *reading, struct span container)
+{
+    struct clues against = {0};
+    if (span_is(span_member(container, "restartPolicy"), "Always")) {
+        read_container(reading, container, &against);
+        return;
+    }
+    read_image(reading, span_member(container, "image"), &against);
+    SPAN_EACH (variable, span_member(container, "env"))
+        read_variable(reading, variable.value);
+}
+
 static void read_containers(const struct reading *reading, struct span containers)
 {
     struct clues against = {0};
     bool all_other = true;
-    SPAN_EACH (container, containers)
+    SPAN_EACH (container, containers) {
+        if (!reading->outline->image)
+            reading->outline->image = keep(reading, text_of(reading->skimmer, span_member(container.value, "image")));
         all_other &= read_container(reading, container.value, &against);
+    }
     for (size_t i = 0; i < against.list.count && all_other; i++)
         clues_add(&reading->outline->clues, against.list.items[i], reading->skimmer->matcher.arena);
 }
@@ -243,10 +265,8 @@ static void read_spec(const struct reading *reading, struct span spec)
         if (span_is(member.key, "containers")) {
             read_containers(reading, member.value);
         } else if (span_is(member.key, "initContainers")) {
-            /* The others only prepare the pod, and often wait for a model or a tool server by its name. */
             SPAN_EACH (container, member.value)
-                if (span_is(span_member(container.value, "restartPolicy"), "Always"))
-                    read_container(reading, container.value, &(struct clues){0});
+                read_init_container(reading, container.value);
         } else if (span_is(member.key, "volumes")) {
             SPAN_EACH (volume, member.value)
                 read_volume(reading, volume.value);
@@ -340,8 +360,10 @@ struct dossier skim_workload(struct skimmer *skimmer, struct workload *workload)
 
 static void find_containers(const struct reading *reading, struct span value, size_t depth)
 {
-    if (span_is_string(span_member(value, "image")))
+    if (span_is_string(span_member(value, "image"))) {
+        reading->outline->image = keep(reading, text_of(reading->skimmer, span_member(value, "image")));
         read_container(reading, value, &reading->outline->clues);
+    }
     SPAN_EACH (member, value)
         if (depth < DEEPEST_CONTAINER)
             find_containers(reading, member.value, depth + 1);
@@ -364,7 +386,7 @@ struct clues skim_resource(struct skimmer *skimmer, const struct sa_object *obje
     struct outline outline = {0};
     struct reading reading = {skimmer, &outline, object->id.ns};
     find_containers(&reading, whole(object->spec), 0);
-    if (outline.images.count) {
+    if (outline.image) {
         read_identity(skimmer, object, &outline.clues);
         read_text(&reading, IN_KIND, words_of_kind(skimmer, object->id.kind));
     }

@@ -15,7 +15,7 @@ struct mention {
 struct outline {
     struct clues clues;
     SA_LIST(struct mention) mentions;
-    SA_LIST(const char *) images;
+    const char *image;   /* of the first container; NULL when there is none */
     const char *account; /* NULL when the pod refuses its token */
     const char *secure_class;
     bool never_restarts;
