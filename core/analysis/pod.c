@@ -17,7 +17,7 @@ static void add_claimed_labels(const struct workload *workload, struct reader *r
         const struct field *claim = field_root(reader, workload->users.items[i]);
         FIELD_EACH_MEMBER (label, field_get(claim, "spec.additionalPodMetadata.labels"))
             if (!has_label(labels, label->key))
-                labels_add(labels, (struct label){.key = label->key}, reader->arena);
+                labels_add(labels, (struct label){label->key, "", true}, reader->arena);
     }
 }
 

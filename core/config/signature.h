@@ -19,7 +19,7 @@ enum text_source {
     IN_PORT = 1 << 9,       /* a port's name */
     IN_REFERENCE = 1 << 10, /* the name or key of a Secret or ConfigMap that it uses */
     IN_FILE = 1 << 11,      /* the text of a mounted ConfigMap */
-    IN_KIND = 1 << 12,      /* of an unlisted custom resource */
+    IN_KIND = 1 << 12,      /* of an unlisted custom resource, with its API version */
     IN_RIGHT = 1 << 13,     /* a resource that it may change, if it may also create workloads */
     IN_FACT = 1 << 14,      /* what discovery worked out: discover/signatures.h lists these */
 };

@@ -209,7 +209,7 @@ const struct signature signatures[] = {
 
     /* Against: what else a workload may be. */
     EVERY_ROLE(-3, IN_FACT, "runs on every node", FACT(FACT_ON_EVERY_NODE)),
-    EVERY_ROLE(-5, IN_OWN_NAMES, "is named as a front end or a store",
+    EVERY_ROLE(-5, IN_NAME | IN_IMAGE, "is named as a front end or a store",
                "frontend$|front end$|ui$|webui$|web$|dashboard$|docs$|nginx$|db$|database$|postgres$|postgresql$|"
                "redis$|cache$|vectordb|vector store$",
                .unless = "mcp postgres|mcp postgresql|mcp redis|mcp database|mcp db|mcp docs|mcp server", .topic = "trade"),
@@ -230,6 +230,9 @@ const struct signature signatures[] = {
                "tensor parallel size|gpu memory utilization|served model name|max model len|n gpu layers",
                .topic = "trade"),
     EVERY_ROLE(-5, IN_ENV, "is a CI job", "^gitlab ci$|^ci job id|^jenkins agent name|^azp pool|^buildkite agent token",
+               .topic = "trade", .traits = TRAIT_PRODUCT),
+    EVERY_ROLE(-5, IN_KIND, "belongs to a monitoring or CI operator",
+               "elastic co|datadoghq|grafana|victoriametrics|opentelemetry|jenkins|actions github|tekton",
                .topic = "trade", .traits = TRAIT_PRODUCT),
     STOCK("runs a monitoring or node agent",
           "datadog|datadoghq|grafana|prometheus|prom|elastic agent|beats|eck operator|newrelic|dynatrace|instana|"

@@ -369,15 +369,17 @@ static void find_containers(const struct reading *reading, struct span value, si
             find_containers(reading, member.value, depth + 1);
 }
 
-/* "MCPServer" as "MCP Server". */
-static const char *words_of_kind(struct skimmer *skimmer, const char *kind)
+/* "MCP Server of example.com/v1" */
+static const char *words_of_kind(struct skimmer *skimmer, const struct sa_identity *id)
 {
+    const char *kind = id->kind;
     sa_buffer_truncate(&skimmer->text, 0);
     for (const char *at = kind; *at; at++) {
         if (at > kind && *at >= 'A' && *at <= 'Z' && at[1] >= 'a' && at[1] <= 'z')
             sa_buffer_add(&skimmer->text, " ");
         sa_buffer_add_bytes(&skimmer->text, at, 1);
     }
+    sa_buffer_printf(&skimmer->text, " of %s", id->api_version);
     return sa_buffer_text(&skimmer->text);
 }
 
@@ -388,7 +390,7 @@ struct clues skim_resource(struct skimmer *skimmer, const struct sa_object *obje
     find_containers(&reading, whole(object->spec), 0);
     if (outline.image) {
         read_identity(skimmer, object, &outline.clues);
-        read_text(&reading, IN_KIND, words_of_kind(skimmer, object->id.kind));
+        read_text(&reading, IN_KIND, words_of_kind(skimmer, &object->id));
     }
     return outline.clues;
 }

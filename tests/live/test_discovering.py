@@ -5,21 +5,24 @@ from pathlib import Path
 import pytest
 import yaml
 
+from control_plane import eventually
 from population import careless_template, create_namespace, definition, named, replicated
 
 UPSTREAM = Path(__file__).resolve().parents[3] / "shared" / "upstream" / "agent-sandbox"
 EXTENSIONS = "extensions.agents.x-k8s.io"
 NS = "unlabelled"
+VERSIONS = ("v1beta1", "v1alpha1")
+SANDBOXES = definition("agents.x-k8s.io", "Sandbox", "sandboxes", VERSIONS)
 
 
-def extension_definitions():
+def platform_definitions():
     """agent-sandbox's own where the reference material is at hand, else ones with the same names."""
-    crds = [yaml.load(path.read_text(), yaml.CSafeLoader) for path in sorted(UPSTREAM.glob(f"{EXTENSIONS}_*.yaml"))]
+    crds = [yaml.load(path.read_text(), yaml.CSafeLoader) for path in sorted(UPSTREAM.glob("*agents.x-k8s.io_*.yaml"))]
     for crd in crds:
         # No webhook runs here.
         crd["spec"].pop("conversion", None)
-    return crds or [definition(EXTENSIONS, kind, f"{kind.lower()}s", ("v1beta1", "v1alpha1"))
-                    for kind in ("SandboxClaim", "SandboxTemplate", "SandboxWarmPool")]
+    return crds or [SANDBOXES, *(definition(EXTENSIONS, kind, f"{kind.lower()}s", VERSIONS)
+                                 for kind in ("SandboxClaim", "SandboxTemplate", "SandboxWarmPool"))]
 
 
 def with_settings(name, **settings):
@@ -29,13 +32,24 @@ def with_settings(name, **settings):
     return workload
 
 
+def await_removal(plane):
+    path = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
+    eventually(lambda: not any(each["spec"]["group"].endswith("agents.x-k8s.io") for each in plane.items(path)),
+               "the definitions to go")
+
+
 def roles(report):
     return {f"{each['kind']}/{each['name']}": each["role"] for each in report["workloads"]}
 
 
 @pytest.fixture(scope="module", autouse=True)
-def namespace(plane):
+def cluster_without_definitions(plane):
     create_namespace(plane, NS)
+    plane.delete(SANDBOXES)
+    await_removal(plane)
+    yield
+    await_removal(plane)
+    plane.apply(SANDBOXES)
 
 
 def test_without_the_definitions_ordinary_workloads_are_weighed(config, scan, add):
@@ -44,14 +58,14 @@ def test_without_the_definitions_ordinary_workloads_are_weighed(config, scan, ad
     report = scan(config(), "-n", NS)
     assert roles(report) == {"Deployment/backend": "agent"}
     assert [each["name"] for each in report["candidates"]] == ["chat"]
-    assert report["gaps"] == set() and "SandboxTemplate" not in report["kinds"]
+    assert report["gaps"] == set() and not {"Sandbox", "SandboxTemplate"} & set(report["kinds"])
 
 
 def test_with_the_definitions_references_are_followed(config, scan, add):
     def extension(kind, name, **spec):
         return named(f"{EXTENSIONS}/v1beta1", kind, name, NS, spec=spec)
 
-    add(*extension_definitions())
+    add(*platform_definitions())
     add(extension("SandboxTemplate", "python", podTemplate=careless_template("python")),
         extension("SandboxWarmPool", "warm", replicas=1, sandboxTemplateRef={"name": "python"}),
         extension("SandboxClaim", "served", warmPoolRef={"name": "warm"}),
