@@ -22,8 +22,8 @@ struct workload {
     enum sa_confidence confidence;
     const char *role_reason;
     enum sa_role likely_role; /* of a candidate, which has no role */
-    bool contested; /* its role outranks a laxer one that was declared */
-    bool opted_out; /* the auditor took its role away, or made it laxer */
+    bool contested;           /* its role outranks a laxer one that was declared */
+    bool opted_out;           /* the auditor took its role away, or made it laxer */
     bool in_scope;
 };
 

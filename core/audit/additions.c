@@ -6,7 +6,7 @@ struct addition {
     enum kind_id kind;
     enum sa_status status;
     const char *path;          /* the controller adds it when this is true, or holds anything */
-    const char *unless;     /* but not when this is false; may be NULL */
+    const char *unless;        /* but not when this is false; may be NULL */
     const char *const *checks; /* NULL for all */
     const char *effect;
 };

@@ -152,9 +152,10 @@ struct sa_config *sa_config_load(const char *path, struct sa_error *error)
 {
     struct sa_config *config = sa_alloc(1, sizeof *config);
     *config = config_defaults;
-    const struct field *top =
-        settings_open(&config->settings, path,
-                      KNOWN("profile", "provider", "roles", "kinds", "discovery", "runtimes", "vmNamespaces", "ceilings", "fixes"), error);
+    const struct field *top = settings_open(
+        &config->settings, path,
+        KNOWN("profile", "provider", "roles", "kinds", "discovery", "runtimes", "vmNamespaces", "ceilings", "fixes"),
+        error);
     if (top)
         read_config(config, top);
     if (top && settings_conclude(&config->settings, error))

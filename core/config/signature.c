@@ -21,8 +21,8 @@ static const char *read_phrases(const struct field *list, bool required)
 struct signature signature_read(const struct field *entry)
 {
     /* In the order of enum text_source. */
-    static const char *const places[] = {"name", "alias",   "namespace", "image", "imageName", "label", "env",
-                                         "setting", "command", "port",      "reference", "file",  "kind",      NULL};
+    static const char *const places[] = {"name",    "alias",   "namespace", "image",     "imageName", "label", "env",
+                                         "setting", "command", "port",      "reference", "file",      "kind",  NULL};
     settings_expect_keys(entry, KNOWN("role", "weight", "in", "words", "with", "unless", "means"));
     struct signature signature = {.means = settings_required(entry, "means")};
     signature.words = read_phrases(field_get(entry, "words"), true);

@@ -45,8 +45,8 @@ static void give_role(struct scene *scene, struct workload *workload, const stru
     const char *place = arena_format(arena, "%s on %s%s %s", ROLE_KEY, declared->on_template ? "the template of " : "",
                                      declared->object->id.kind, declared->object->id.name);
     if (workload->contested) {
-        workload->role_reason =
-            arena_format(arena, "%s, which outranks the laxer %s (%s)", found.reason, place, sa_role_name(declared->role));
+        workload->role_reason = arena_format(arena, "%s, which outranks the laxer %s (%s)", found.reason, place,
+                                             sa_role_name(declared->role));
     } else {
         workload->role = declared->role;
         workload->confidence = SA_CONFIDENCE_DECLARED;

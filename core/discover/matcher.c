@@ -170,7 +170,8 @@ static const char *describe(enum text_source place, const char *text, const stru
     return arena_format(arena, "'%.*s' in %s", (int)strlen(phrase->words) - 2, phrase->words + 1, forms[form].name);
 }
 
-static void scan(struct matcher *matcher, enum text_source place, const char *text, const char *detail, struct clues *clues)
+static void scan(struct matcher *matcher, enum text_source place, const char *text, const char *detail,
+                 struct clues *clues)
 {
     spell(text, strlen(text), &matcher->words);
     const char *words = matcher->words.data;

@@ -8,8 +8,6 @@
 #include "discover/signatures.h"
 
 #define HOST_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789-"
-#define TOOL_ADDRESS "mcp"
-#define SANDBOX_ADDRESS "^sandbox|code sandbox|code execution|code executor|code interpreter|code runner"
 
 struct backends {
     SA_LIST(struct dossier *) list;
@@ -60,8 +58,8 @@ static const char *host_in(const struct mention *mention)
     const char *scheme = strstr(mention->value, "://");
     if (scheme)
         return scheme + strlen("://");
-    bool is_address = strchr(mention->value, ':') || strstr(mention->value, ".svc") ||
-                      sa_text_ends_with(mention->variable, "HOST");
+    bool is_address =
+        strchr(mention->value, ':') || strstr(mention->value, ".svc") || sa_text_ends_with(mention->variable, "HOST");
     return is_address ? mention->value : NULL;
 }
 
@@ -103,23 +101,31 @@ static const struct backends *backends_of(struct survey *survey, const struct sa
 }
 
 /* The caller's word for an address says what stands behind it. */
+static const char *purpose_of(const struct mention *mention)
+{
+    if (text_has_phrase(mention->variable, "mcp") || text_has_phrase(mention->value, "mcp$"))
+        return FACT_CALLED_AS_TOOL;
+    if (text_has_phrase(mention->variable,
+                        "^sandbox|code sandbox|code execution|code executor|code interpreter|code runner"))
+        return FACT_CALLED_AS_SANDBOX;
+    return text_has_phrase(mention->variable, "agent url|agent endpoint|a2a") ? FACT_CALLED_AS_AGENT : NULL;
+}
+
 static void mark_callees(struct survey *survey, const struct dossier *caller, const struct mention *mention)
 {
     const struct sa_object *object = caller->workload->object;
     const struct sa_object *service = service_in(survey, mention, object->id.ns);
     if (!service)
         return;
-    bool tool = text_has_phrase(mention->variable, TOOL_ADDRESS) || sa_text_ends_with(mention->value, "/mcp") ||
-                sa_text_ends_with(mention->value, "/mcp/");
-    if (!tool && !text_has_phrase(mention->variable, SANDBOX_ADDRESS))
+    const char *fact = purpose_of(mention);
+    if (!fact)
         return;
     const struct backends *backends = backends_of(survey, service);
     const char *detail = arena_format(survey->matcher->arena, "by %s", name_of(survey, object));
     for (size_t i = 0; i < backends->list.count; i++) {
         /* Parts of one product often share one ConfigMap, which then holds each part's own address. */
         if (backends->list.items[i] != caller)
-            matcher_note(survey->matcher, tool ? FACT_CALLED_AS_TOOL : FACT_CALLED_AS_SANDBOX, detail,
-                         &backends->list.items[i]->clues);
+            matcher_note(survey->matcher, fact, detail, &backends->list.items[i]->clues);
     }
 }
 
@@ -186,7 +192,8 @@ static void read_namesake(struct survey *survey, struct dossier *dossier)
     for (size_t i = 0; i < accounts.count; i++) {
         if (strcmp(accounts.items[i]->id.name, account) != 0)
             continue;
-        const struct grants *grants = &holding_of(survey->scene, AUDIENCE_ACCOUNT, accounts.items[i]->id.ns, account)->all;
+        const struct grants *grants =
+            &holding_of(survey->scene, AUDIENCE_ACCOUNT, accounts.items[i]->id.ns, account)->all;
         for (size_t g = 0; g < grants->list.count; g++)
             if (is_meant(grants->list.items[g], POWER_START_SANDBOXES))
                 matcher_note(survey->matcher, FACT_NAMESAKE_CREATES_SANDBOXES, name_of(survey, accounts.items[i]),

@@ -34,8 +34,8 @@ const struct signature signatures[] = {
     /* Agents: access to a model. */
     AGENT(3, IN_ENV | IN_REFERENCE, "has a model credential", VENDORS, .with = SECRETS, .unless = "max|limit",
           .topic = "access"),
-    AGENT(3, IN_ENV, "has a model credential", "ai api key|model api key|^google api key|^nvidia api key",
-          .topic = "access"),
+    AGENT(3, IN_ENV | IN_REFERENCE, "has a model credential",
+          "ai api key|ai api keys|model api key|^google api key|^nvidia api key", .topic = "access"),
     AGENT(3, IN_ENV, "has a model endpoint", VENDORS "|^model|inference", .with = ADDRESSES "|use vertexai",
           .topic = "access"),
     AGENT(3, IN_SETTING | IN_COMMAND | IN_FILE, "has a model endpoint",
@@ -75,6 +75,7 @@ const struct signature signatures[] = {
     AGENT(2, IN_SETTING | IN_COMMAND, "hands code to a sandbox",
           "sandbox k8s|sandbox kubernetes|sandbox docker|sandbox backend|sandbox provider|sandbox type",
           .topic = "sandbox"),
+    AGENT(2, IN_FACT, "is called on as an agent", FACT(FACT_CALLED_AS_AGENT)),
     AGENT(2, IN_FACT, "calls a sandbox or tool server", FACT(FACT_CALLS_TOOL)),
     AGENT(3, IN_ENV | IN_PORT | IN_COMMAND | IN_LABEL, "speaks an agent protocol", "a2a|agent card|ag ui",
           .unless = "app|name|instance|release|chart|part of|uid|hash"),
@@ -196,9 +197,11 @@ const struct signature signatures[] = {
     SPAWNER(3, IN_RIGHT, "manages agents' resources",
             "sandboxes|sandboxclaims|sandboxsets|batchsandboxes|codeinterpreters|agentruntimes|mcpservers|kagent|"
             "openclawinstances|ai agents"),
-    SPAWNER(3, IN_ENV | IN_COMMAND, "is told how to make sandboxes",
+    SPAWNER(3, IN_ENV | IN_COMMAND | IN_FILE, "is told how to make sandboxes",
             "sandbox image|sandbox template|sandbox namespace|sandbox warmpool|sandbox pool|sandbox runtime class|"
             "sandbox container image|sandbox pod|interpreter image|code runner image|code executor image",
+            .topic = "recipe"),
+    SPAWNER(3, IN_ENV, "is told how to make sandboxes", "sandbox", .with = "image|template|namespace",
             .topic = "recipe"),
     SPAWNER(2, IN_ENV, "is told what to run", "executor image|execution image|executor namespace|execution namespace",
             .topic = "recipe"),
@@ -212,21 +215,22 @@ const struct signature signatures[] = {
     EVERY_ROLE(-5, IN_NAME | IN_IMAGE, "is named as a front end or a store",
                "frontend$|front end$|ui$|webui$|web$|dashboard$|docs$|nginx$|db$|database$|postgres$|postgresql$|"
                "redis$|cache$|vectordb|vector store$",
-               .unless = "mcp postgres|mcp postgresql|mcp redis|mcp database|mcp db|mcp docs|mcp server", .topic = "trade"),
+               .unless = "mcp postgres|mcp postgresql|mcp redis|mcp database|mcp db|mcp docs|mcp server",
+               .topic = "trade"),
     EVERY_ROLE(-5, IN_OWN_NAMES, "is named as a chore",
                "migrate|migration|migrations|certgen|backup|cleanup|seed|beat$|flower$|exporter|test connection|init$|"
                "setup$|loadgenerator|load test|prepull|puller",
                .unless = "agent$|mcp$", .topic = "trade"),
     EVERY_ROLE(-3, IN_OWN_NAMES, "is named as a model's plumbing",
                "embedding|embeddings|embedder|reranker|ingest|ingestion|indexer|inference|model server|serving|"
-               "predictor|trainer|training|finetune|llm proxy|llm gateway|llm router|ai gateway|notebook",
+               "predictor|trainer|training|finetune|llm proxy|openai proxy|llm gateway|llm router|ai gateway|notebook",
                .unless = "agent$|mcp$", .topic = "trade"),
     AGENT(-2, IN_OWN_NAMES, "is named as a monitoring, CI or node agent",
           "node agent|cluster agent|log agent|logging agent|metrics agent|monitoring agent|telemetry|apm|build agent|"
           "ci agent|backup agent|security agent|proxy agent|network agent|identity agent|agent injector|"
           "agent operator|agent controller",
           .topic = "trade"),
-    EVERY_ROLE(-4, IN_COMMAND, "serves a model itself",
+    EVERY_ROLE(-4, IN_COMMAND | IN_ENV, "serves a model itself",
                "tensor parallel size|gpu memory utilization|served model name|max model len|n gpu layers",
                .topic = "trade"),
     EVERY_ROLE(-5, IN_ENV, "is a CI job", "^gitlab ci$|^ci job id|^jenkins agent name|^azp pool|^buildkite agent token",

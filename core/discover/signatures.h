@@ -17,6 +17,7 @@
 #define FACT_CREATES_AMONG_SANDBOXES "creates among sandboxes"
 #define FACT_NAMES_SANDBOX "names sandbox"
 #define FACT_CALLS_TOOL "calls tool"
+#define FACT_CALLED_AS_AGENT "called as agent"
 #define FACT_CALLED_AS_TOOL "called as tool"
 #define FACT_CALLED_AS_SANDBOX "called as sandbox"
 

@@ -138,10 +138,10 @@ void sa_report_table(const struct sa_audit *audit, FILE *out)
     print_roles(audit, &arena, out);
     print_candidates(audit, &arena, out);
 
-    fprintf(out, "%s%s (%s, %s profile): %zu agent workload%s, %zu ordinary", audit->row_count || audit->candidate_count ? "\n" : "",
-            visible(sa_cluster_label(audit->cluster), &arena), sa_input_name(sa_cluster_input(audit->cluster)),
-            sa_profile_name(audit->options.profile), audit->workload_count, audit->workload_count == 1 ? "" : "s",
-            audit->ordinary_count);
+    fprintf(out, "%s%s (%s, %s profile): %zu agent workload%s, %zu ordinary",
+            audit->row_count || audit->candidate_count ? "\n" : "", visible(sa_cluster_label(audit->cluster), &arena),
+            sa_input_name(sa_cluster_input(audit->cluster)), sa_profile_name(audit->options.profile),
+            audit->workload_count, audit->workload_count == 1 ? "" : "s", audit->ordinary_count);
     const char *separator = ". Grades: ";
     for (const char *grade = SA_GRADES; *grade; grade++) {
         if (sa_audit_count_grade(audit, *grade)) {

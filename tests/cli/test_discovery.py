@@ -156,12 +156,13 @@ def test_spawners_are_known_by_their_rights(sandaudit):
 
 def test_callers_and_callees_explain_each_other(sandaudit):
     objects = [app("orders"), service("orders"), app("box", role="sandbox"), service("box"), app("db"), service("db"),
+               app("hr-agent", ports=PORT), service("hr-agent"), app("portal", {"HR_AGENT_URL": "http://hr-agent"}),
                app("desk", {"TOOLS": "http://orders:8000/mcp"}),
                app("remote", {"OPENAI_API_KEY": None, "RUN": "http://box.shop.svc.cluster.local"}, ns="other"),
                app("plain", {"OPENAI_API_KEY": None, "RUN": "http://db:5432", "SITE": "http://box.shop.example.com"})]
     report = audit(sandaudit, objects)
     assert outcomes(report) == {"orders": "tool-server", "box": "sandbox", "desk": "agent", "remote": "agent",
-                                "plain": "agent?"}
+                                "plain": "agent?", "hr-agent": "agent"}
     assert "(by Deployment shop/desk)" in next(w["roleReason"] for w in report["workloads"] if w["name"] == "orders")
 
 
