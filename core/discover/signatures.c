@@ -100,6 +100,8 @@ const struct signature signatures[] = {
     AGENT(1, IN_NAMES | IN_NAMESPACE | IN_IMAGE, "has a name that hints at AI",
           "agent|agents|agentic|ai|llm|genai|gpt|bot|chat|planner|orchestrator|supervisor|researcher", .topic = "name",
           .traits = TRAIT_WORD | TRAIT_SECONDS),
+    AGENT(2, IN_NAMESPACE, "lives among AI agents by name", "ai agent|ai agents|llm agents|agentic|multi agent|a2a",
+          .traits = TRAIT_WORD | TRAIT_SECONDS),
     AGENT(8, IN_IMAGE, "runs a known agent",
           "claude code|openhands$|openhands agent server|aider|codex$|opencode|openclaw$|clawdbot|moltbot|nullclaw|"
           "swe agent|gemini cli|open interpreter|hermes agent|kagent app|kubectl ai|robustadev holmes|holmesgpt|"

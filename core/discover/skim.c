@@ -388,7 +388,9 @@ struct clues skim_resource(struct skimmer *skimmer, const struct sa_object *obje
     struct outline outline = {0};
     struct reading reading = {skimmer, &outline, object->id.ns};
     find_containers(&reading, whole(object->spec), 0);
-    if (outline.image) {
+    bool is_called_so = sa_text_ends_with(object->id.kind, "Agent") || sa_text_ends_with(object->id.kind, "Sandbox") ||
+                        sa_text_equal(object->id.kind, "MCPServer");
+    if (outline.image || is_called_so) {
         read_identity(skimmer, object, &outline.clues);
         read_text(&reading, IN_KIND, words_of_kind(skimmer, &object->id));
     }

@@ -117,6 +117,11 @@ def test_policies_see_the_labels_that_the_pods_will_have(sandaudit):
 WORKER = {"group": "example.com", "kind": "Worker", "resource": "workers", "podTemplate": "spec.run.pod"}
 
 
+def test_an_unlisted_kind_that_is_called_an_agent_is_a_candidate(sandaudit):
+    objects = [custom("example.com/v1", kind, kind.lower()) for kind in ("Agent", "MCPServer", "AgentPolicy")]
+    assert outcomes(audit(sandaudit, objects)) == {"agent": "agent?", "mcpserver": "tool-server?"}
+
+
 def test_the_config_adds_kinds(sandaudit, tmp_path):
     thinker = custom("example.com/v1", "Worker", "thinker", run={"pod": {"spec": pod_spec(container(env=variables(MODEL)))}})
     objects = [thinker, custom("example.com/v2", "Worker", "idle", run={"pod": TEMPLATE}),

@@ -56,6 +56,7 @@ HOME_BUILT = [
     ("agent", app("writer", {"BASE": "https://api.anthropic.com", "ENGINE": "claude-sonnet-4"})),
     ("agent", app("travel", command=["python", "agent.py"], envFrom=[{"secretRef": {"name": "openai"}}])),
     ("agent", app("support-ai-agent", ports=PORT)),
+    ("agent", app("maths-agent", ports=PORT, ns="ai-agents")),
     ("tool-server", app("weather", {"MCP_TRANSPORT": "http"}, ports=PORT)),
     ("tool-server", app("tickets", args=["--transport", "streamable-http"])),
     ("tool-server", app("files", ports=[{"name": "mcp", "containerPort": 80}])),
