@@ -23,14 +23,14 @@ struct workload_kind {
     enum kind_id id;
     enum lifetime lifetime;
     enum rollout rollout;
+    bool single_pod; /* it never has two pods at once */
+    bool token_off_by_default;
     const char *template_path; /* to what holds the pod's metadata and spec */
     const char *labels_path;   /* from there to the pod's labels, where they are not in its metadata */
     const char *job_path;      /* to its JobSpec, if any */
     const char *expiry_path;   /* to its own end, if any */
     const char *claims_path;   /* to its volume claim templates, if any */
     const char *selector_path; /* to the labels by which it knows its pods, if any */
-    bool single_pod;           /* it never has two pods at once */
-    bool token_off_by_default;
     void (*add_labels)(const struct sa_object *object, struct labels *labels, struct arena *arena);
 };
 

@@ -42,12 +42,12 @@ struct signature {
     enum sa_role role; /* none: every role */
     int weight;        /* below zero for a sign against */
     unsigned places;
+    unsigned traits;
     const char *means;
     const char *words;
     const char *with;   /* must be in the same text; may be NULL */
     const char *unless; /* must not; may be NULL */
     const char *topic;  /* of a role's signs on one topic only the weightiest counts; may be NULL */
-    unsigned traits;
 };
 
 /* From an entry of the config. */

@@ -105,8 +105,12 @@ static void infer_roles(struct search *search)
     struct scene *scene = search->scene;
     search->declarations = arena_alloc(&search->arena, scene->workloads.count, sizeof *search->declarations);
     for (size_t i = 0; i < scene->workloads.count; i++) {
-        search->declarations[i] = declaration_of(scene, scene->workloads.items[i], &search->owners);
-        ARENA_APPEND(&search->arena, search->dossiers.list, skim_workload(&search->skimmer, scene->workloads.items[i]));
+        struct workload *workload = scene->workloads.items[i];
+        search->declarations[i] = declaration_of(scene, workload, &search->owners);
+        /* There may be thousands of these, and no role is stricter. */
+        bool is_settled = search->declarations[i].role == SA_ROLE_SANDBOX && !workload->object->kind->custom;
+        ARENA_APPEND(&search->arena, search->dossiers.list,
+                     (is_settled ? skim_image : skim_workload)(&search->skimmer, workload));
     }
     relate_before_roles(&search->skimmer.matcher, scene, &search->dossiers);
     give_roles(search);

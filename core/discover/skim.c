@@ -358,6 +358,18 @@ struct dossier skim_workload(struct skimmer *skimmer, struct workload *workload)
     return dossier;
 }
 
+struct dossier skim_image(struct skimmer *skimmer, struct workload *workload)
+{
+    const char *path = workload->kind->template_path;
+    struct span spec =
+        *path ? span_member(resource_span(workload->object, path), "spec") : whole(workload->object->spec);
+    struct span_cursor first = {.container = span_member(spec, "containers")};
+    struct outline *outline = ARENA_NEW(skimmer->matcher.arena, struct outline);
+    if (span_next(&first))
+        outline->image = arena_copy(skimmer->matcher.arena, text_of(skimmer, span_member(first.value, "image")));
+    return (struct dossier){.workload = workload, .outline = outline};
+}
+
 static void find_containers(const struct reading *reading, struct span value, size_t depth)
 {
     if (span_is_string(span_member(value, "image"))) {

@@ -36,6 +36,8 @@ struct skimmer {
 };
 
 struct dossier skim_workload(struct skimmer *skimmer, struct workload *workload);
+/* Only the image, for a workload whose role no clue could change. */
+struct dossier skim_image(struct skimmer *skimmer, struct workload *workload);
 /* For a resource whose shape is not known: it reads whatever looks like a container. */
 struct clues skim_resource(struct skimmer *skimmer, const struct sa_object *object);
 void skimmer_finish(struct skimmer *skimmer);

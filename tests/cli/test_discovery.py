@@ -146,13 +146,15 @@ def test_spawners_are_known_by_their_rights(sandaudit):
         holder("operator"), *grant("operator", "", "pods", None),
         holder("all"), *grant("all", "*", "*", None),
         holder("names", {"IMAGE": "example.com/task:1"}), *grant("names", "", "pods", None),
+        app("known", image="example.com/known:1", ns="tasks", role="sandbox"),
+        holder("knows", {"IMAGE": "example.com/known:1"}), *grant("knows", "", "pods", None),
         holder("claims"), *grant("claims", "extensions.agents.x-k8s.io", "sandboxclaims", "builds"),
         holder("both", MODEL), *grant("both", "agents.x-k8s.io", "sandboxes", "builds"),
         holder("chart", ns=None), *grant("chart", "agents.x-k8s.io", "sandboxes", "shop"),
         resource("v1", "ServiceAccount", "chart", "shop")]
     assert outcomes(audit(sandaudit, objects)) == {
         "task": "sandbox", "near": "spawner", "names": "spawner", "claims": "spawner", "both": "agent",
-        "chart": "spawner?"}
+        "chart": "spawner?", "known": "sandbox", "knows": "spawner"}
 
 
 def test_callers_and_callees_explain_each_other(sandaudit):
