@@ -14,13 +14,16 @@ struct workload {
     const struct workload_kind *kind;        /* NULL for a resource that shows no pod */
     SA_LIST(const struct sa_object *) pods;  /* those that have not finished */
     SA_LIST(const struct sa_object *) parts; /* all that rolled up to it, itself included */
+    SA_LIST(const struct sa_object *) users; /* the claims, pools and sandboxes that borrow its template */
     const struct labels *labels;             /* for workload_labels */
 
     /* Set by discovery. */
     enum sa_role role;
     enum sa_confidence confidence;
     const char *role_reason;
-    bool opted_out; /* the auditor took its role away, or made it laxer */
+    enum sa_role likely_role; /* of a candidate, which has no role */
+    bool contested;           /* its role outranks a laxer one that was declared */
+    bool opted_out;           /* the auditor took its role away, or made it laxer */
     bool in_scope;
 };
 

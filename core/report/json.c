@@ -123,6 +123,19 @@ static void add_decisions(const struct sa_audit *audit, struct sa_buffer *out)
     sa_buffer_add(out, "]");
 }
 
+static void add_candidates(const struct sa_audit *audit, struct sa_buffer *out)
+{
+    sa_buffer_add(out, ",\n  \"candidates\": [");
+    for (size_t i = 0; i < audit->candidate_count; i++) {
+        sa_buffer_add(out, i ? "," : "");
+        add_identity(&audit->candidates[i].object->id, out);
+        add_text(out, ", \"role\": ", sa_role_name(audit->candidates[i].role));
+        add_text(out, ", \"reason\": ", audit->candidates[i].reason);
+        sa_buffer_add(out, "}");
+    }
+    sa_buffer_add(out, "]");
+}
+
 static void add_one_evidence(const struct sa_evidence *evidence, struct sa_buffer *name, struct sa_buffer *out)
 {
     const struct sa_object *object = evidence->object;
@@ -182,6 +195,7 @@ static void add_workload(const struct sa_workload *workload, struct sa_buffer *o
     add_text(out, ",\n     \"role\": ", sa_role_name(workload->role));
     add_text(out, ", \"confidence\": ", sa_confidence_name(workload->confidence));
     add_text(out, ", \"roleReason\": ", workload->role_reason);
+    sa_buffer_printf(out, ", \"contested\": %s", workload->contested ? "true" : "false");
     add_number(out, ",\n     \"pods\": ", true, workload->pods);
     add_number(out, ", \"score\": ", score.value != SA_NO_SCORE, (size_t)score.value);
     add_number(out, ", \"maxScore\": ", score.value != SA_NO_SCORE, (size_t)score.maximum);
@@ -216,7 +230,8 @@ void sa_report_json(const struct sa_audit *audit, FILE *out)
     add_coverage(audit->cluster, &text);
     add_remarks(audit, &text);
     add_decisions(audit, &text);
-    sa_buffer_add(&text, ",\n  \"candidates\": [],\n  \"workloads\": [");
+    add_candidates(audit, &text);
+    sa_buffer_add(&text, ",\n  \"workloads\": [");
     for (size_t i = 0; i < audit->workload_count; i++) {
         sa_buffer_add(&text, i ? "," : "");
         add_workload(&audit->workloads[i], &text);
