@@ -10,7 +10,8 @@
 #include "source/syntax/documents.h"
 
 enum {
-    VERSION = 1
+    VERSION = 1,
+    DEEPEST = 16, /* more than any setting needs */
 };
 
 struct reading {
@@ -18,11 +19,15 @@ struct reading {
     struct syntax_fault fault;
 };
 
-/* A later key would silently replace an earlier one, and with it a whole list of rules. */
-static void find_repeated_key(struct span map, size_t line, struct syntax_fault *fault)
+/* A later key would silently replace an earlier one, and with it a list of rules or the bounds of a waiver. */
+static void find_repeated_key(struct span map, size_t line, unsigned depth, struct syntax_fault *fault)
 {
     struct map keys = {0};
-    for (struct span_cursor member = {.container = map}; span_is_map(map) && span_next(&member) && !fault->line;) {
+    for (struct span_cursor member = {.container = map}; span_next(&member) && !fault->line;) {
+        if (depth < DEEPEST)
+            find_repeated_key(member.value, line + span_count_lines(map.start, member.value.start), depth + 1, fault);
+        if (!span_is_map(map) || fault->line)
+            continue;
         if (map_get_bytes(&keys, member.key.start, member.key.length))
             fault_set(fault, line + span_count_lines(map.start, member.key.start), "%.*s is given twice",
                       (int)member.key.length, member.key.start);
@@ -40,7 +45,7 @@ static void take_document(void *data, struct span value, size_t line)
         fault_set(&reading->fault, line, reading->object ? "there must be only one document" : "this must be a map");
         return;
     }
-    find_repeated_key(value, line, &reading->fault);
+    find_repeated_key(value, line, 0, &reading->fault);
     reading->object = sa_alloc(1, sizeof *reading->object);
     atomic_init(&reading->object->references, 1);
     reading->object->head = document_create(value);
