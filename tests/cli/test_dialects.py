@@ -24,6 +24,22 @@ def allow(**destination):
     return {"action": "Allow", "destination": destination}
 
 
+def deny(**destination):
+    return {"action": "Deny", "destination": destination}
+
+
+def domain(pattern):
+    return {"toFQDNs": [{"matchPattern": pattern}]}
+
+
+def on_port(number):
+    return {"toPorts": [{"ports": [{"port": str(number), "protocol": "TCP"}]}]}
+
+
+def bystander(address, **spec):
+    return pod(pod_spec(**spec), f"at-{address}", None, status={"phase": "Running", "podIP": address})
+
+
 def admin(name="a", priority=1, **spec):
     return resource(ADMIN, "AdminNetworkPolicy", name, None, spec={"priority": priority, "subject": {"namespaces": {}}, **spec})
 
@@ -49,6 +65,11 @@ FQDN = resource("networking.gke.io/v1alpha1", "FQDNNetworkPolicy", "f", spec={"p
 GROUP = resource("cilium.io/v2", "CiliumCIDRGroup", "g", None, spec={"externalCIDRs": ["8.0.0.0/8"]})
 PASSING_TIER = resource(CALICO, "Tier", "early", None, spec={"order": 1, "defaultAction": "Pass"})
 NO_PLAIN = resource("v1", "ConfigMap", "cilium-config", "kube-system", data={"enable-k8s-networkpolicy": "false"})
+AUDIT_MODE = resource("v1", "ConfigMap", "cilium-config", "kube-system", data={"policy-audit-mode": "true"})
+K3S = resource("v1", "Node", "n", None, metadata={"annotations": {"k3s.io/node-args": '["server"]'}})
+SERVICE = resource("v1", "Service", "web", spec={"selector": {"app": "task"}, "ports": [{"port": 80}]})
+PRIVATE_DENIED = [admin(egress=[networks("Deny", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")]),
+                  egress({"to": [{"namespaceSelector": {}}]})]
 ANY_NAMESPACE = {"matchExpressions": [{"key": "k8s:io.kubernetes.pod.namespace", "operator": "Exists"}]}
 
 TRAPS = [
@@ -105,6 +126,44 @@ TRAPS = [
     ("ingress-default-deny", "fail", [antrea("task")]),
     ("egress-internet", "unknown", [FQDN, egress()]),
     ("egress-internet", "fail", [FQDN, egress({})]),
+    # A deny closes no more than it names.
+    ("egress-metadata", "unknown", [admin(egress=[{"action": "Allow", "to": [{"domainNames": ["*.com"]}]}]),
+                                    cilium(egressDeny=[{"toCIDR": ["169.254.0.0/16"]}])]),
+    ("egress-metadata", "unknown", [cilium(egress=[domain("*")], egressDeny=[{"toCIDR": ["169.254.0.0/16"], **on_port(22)}])]),
+    ("egress-metadata", "pass", [cilium(egress=[domain("*")], egressDeny=[{"toCIDR": ["169.254.0.0/16"], **on_port(80)}])]),
+    ("egress-metadata", "pass", [cilium(egress=[domain("*")]), admin(egress=[networks("Deny", "169.254.0.0/16")])]),
+    ("egress-metadata", "unknown", [cilium(egress=[domain("*")]), admin(egress=[
+        networks("Pass", "169.254.169.254/32"), networks("Deny", "169.254.0.0/16")])]),
+    ("egress-internet", "fail", [cilium(egress=[domain("*")], egressDeny=[{"toEntities": ["world-ipv4"]}])]),
+    ("egress-none", "fail", [cilium(egress=[domain("db.corp.example")], egressDeny=[{"toCIDRSet": [
+        {"cidr": "0.0.0.0/0", "except": ["10.0.0.0/8"]}, {"cidr": "::/0"}]}])]),
+    ("egress-internet", "unknown", [calico(deny(domains=["*.org"]), allow(domains=["*.com"]))]),
+    ("egress-cluster", "unknown", [calico(deny(services={"name": "web"}), allow(selector="app == 'task'")), SERVICE]),
+    ("egress-cluster", "unknown", [calico({**deny(notPorts=["web"]), "protocol": "TCP"},
+                                          {**allow(selector="app == 'task'"), "protocol": "TCP"})]),
+    ("egress-cluster", "unknown", [admin(egress=[
+        {"action": "Pass", "to": [{"namespaces": {}}], "ports": [{"namedPort": "web"}]}, networks("Deny", *EVERYWHERE)])]),
+    ("egress-cluster", "pass", [*PRIVATE_DENIED, bystander("10.1.0.1"), bystander("203.0.113.1", hostNetwork=True)]),
+    ("egress-cluster", "fail", [*PRIVATE_DENIED, bystander("100.64.0.1")]),
+    # Ways out that have no address or no port.
+    ("egress-metadata", "fail", [cilium(egress=[domain("Metadata.Goog.")])]),
+    ("egress-metadata", "fail", [cilium(egress=[domain("**.ec2.internal")])]),
+    ("egress-metadata", "pass", [cilium(egress=[domain("*.corp.internal")])]),
+    ("egress-cluster", "unknown", [cilium(egress=[{"toEntities": ["remote-node"], **on_port(6443)}])]),
+    ("egress-cluster", "unknown", [admin(egress=[{"action": "Allow", "to": [{"nodes": {}}]}]), egress()]),
+    ("egress-cluster", "pass", [cilium(egress=[{"toEntities": ["host"], **on_port(53)}, {"toEntities": ["ingress"]}])]),
+    ("egress-cluster", "pass", [cilium(egress=[{"toEntities": ["host"]}], egressDeny=[{"toEntities": ["kube-apiserver"]}])]),
+    ("egress-none", "fail", [calico({"action": "Allow", "protocol": "ICMP"})]),
+    ("egress-none", "fail", [calico({"action": "Pass", "protocol": 47}, deny())]),
+    ("egress-none", "pass", [calico(deny(), {"action": "Allow", "protocol": "ICMP"})]),
+    ("egress-none", "fail", [cilium(egress=[{"icmps": [{"fields": [{"type": 8}]}]}])]),
+    # Whom a policy selects, and whether anything enforces it.
+    ("egress-internet", "pass", [cilium(ns=None, endpointSelector={"matchLabels": {"reserved:ingress": ""}},
+                                        egress=[{"toEntities": ["world"]}]), egress()]),
+    ("egress-default-deny", "fail", [cilium(egress=[{}], endpointSelector={"matchExpressions": [
+        {"key": "io.kubernetes.pod.namespace", "operator": "NotIn", "values": [NS]}]})]),
+    ("egress-internet", "unknown", [cilium(egress=[{}]), daemon("cilium"), AUDIT_MODE, daemon("calico-node")]),
+    ("egress-internet", "unknown", [cilium(egress=[{}]), K3S]),
 ]
 
 

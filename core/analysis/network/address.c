@@ -15,8 +15,8 @@ const struct range every_address = {{0, 0}, {UINT64_MAX, UINT64_MAX}};
         UINT64_C(0x0100) << 48, 1 + (place)                                                                            \
     }
 #define PLACE(place) [place] = {PLACE_POINT(place), PLACE_POINT(place)}
-static const struct range places[] = {PLACE(PLACE_API_SERVER), PLACE(PLACE_NODES), PLACE(PLACE_NAMED_HOSTS),
-                                      PLACE(PLACE_ANY_DOMAIN)};
+static const struct range places[] = {PLACE(PLACE_API_SERVER), PLACE(PLACE_NODES), PLACE(PLACE_PLUGIN),
+                                      PLACE(PLACE_NAMED_HOSTS), PLACE(PLACE_ANY_DOMAIN)};
 static const struct range not_ipv6[] = {{{0, IPV4_BASE}, {0, IPV4_BASE | UINT32_MAX}},
                                         {PLACE_POINT(0), PLACE_POINT(PLACE_COUNT - 1)}};
 
@@ -98,7 +98,8 @@ static const char *spell(struct point point, bool ipv4, char text[INET6_ADDRSTRL
 
 const char *address_describe(struct range range, struct arena *arena)
 {
-    static const char *const place_names[] = {"its entity", "the nodes", "named hosts", "a wide wildcard"};
+    static const char *const place_names[] = {"its entity", "the nodes", "the plugin's endpoints", "named hosts",
+                                              "a wide wildcard"};
     for (enum place place = 0; place < PLACE_COUNT; place++)
         if (range_set_contains(address_of_place(place), range))
             return place_names[place];

@@ -19,6 +19,7 @@ enum {
 enum place {
     PLACE_API_SERVER,
     PLACE_NODES,
+    PLACE_PLUGIN,      /* the plugin's own endpoints, and those that it does not manage */
     PLACE_NAMED_HOSTS, /* by a domain or a Service */
     PLACE_ANY_DOMAIN,  /* by a wildcard under which anybody can register a name */
     PLACE_COUNT,

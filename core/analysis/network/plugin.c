@@ -165,13 +165,13 @@ static void weigh_workload(struct scene *scene, const struct workload *workload,
             one = found(MATCH_MAYBE, scene->reader.misreads.items[misreads].field,
                         arena_format(&scene->arena, "the settings of %s cannot be read", name));
         weigh(best, one);
-        if (!strstr(sa_buffer_text(names), name))
+        if (one.enforced != MATCH_NO && !strstr(sa_buffer_text(names), name))
             sa_buffer_printf(names, "%s ", name);
     }
 }
 
 /* k3s has its policy controller built in, and writes its own arguments on each node. */
-static void weigh_k3s(struct scene *scene, struct enforcement *best)
+static void weigh_k3s(struct scene *scene, struct enforcement *best, struct sa_buffer *names)
 {
     struct object_list nodes = cluster_all(scene->cluster, KIND_NODE);
     for (size_t i = 0; i < nodes.count; i++) {
@@ -182,6 +182,8 @@ static void weigh_k3s(struct scene *scene, struct enforcement *best)
         weigh(best, strstr(arguments, "--disable-network-policy")
                         ? found(MATCH_NO, root, "k3s runs with --disable-network-policy")
                         : found(MATCH_YES, root, "k3s enforces policy"));
+        if (!strstr(arguments, "--disable-network-policy"))
+            sa_buffer_add(names, "k3s ");
         return;
     }
 }
@@ -195,7 +197,7 @@ const struct enforcement *enforcement_of(struct scene *scene)
     struct sa_buffer names = {0};
     for (size_t i = 0; i < scene->workloads.count; i++)
         weigh_workload(scene, scene->workloads.items[i], best, &names);
-    weigh_k3s(scene, best);
+    weigh_k3s(scene, best, &names);
     if (!best->reason)
         *best = found(MATCH_MAYBE, NULL,
                       coverage_has(scene->cluster, KIND_DAEMON_SET, NULL)

@@ -8,7 +8,7 @@ struct enforcement {
     enum match enforced;
     const struct field *evidence; /* NULL when nothing shows */
     const char *reason;
-    const char *plugins; /* the names of all the DaemonSets in sight, run together */
+    const char *plugins; /* the names of those in sight that may enforce, run together */
     bool isolates_all;   /* even pods that no policy selects */
     bool ignores_plain;  /* it enforces only its own kinds of policy */
 };

@@ -82,21 +82,61 @@ static bool holds_all(struct range_set set, struct range_set part, struct arena 
 
 void policy_add_rule(struct policy *policy, enum direction direction, struct rule rule)
 {
-    struct arena *arena = policy->origin->reader->arena;
-    /* A rule on all the addresses that a peer can have is a rule on that peer. One that allows has said enough. */
-    if (rule.action != ACTION_ALLOW && rule.addresses.count) {
-        if (holds_all(rule.addresses, address_public_ipv4(arena), arena)) {
-            rule_add_addresses(&rule, address_of_place(PLACE_NAMED_HOSTS), arena);
-            rule_add_addresses(&rule, address_of_place(PLACE_ANY_DOMAIN), arena);
-        }
-        if (rule.addresses_hold_pods &&
-            holds_all(rule.addresses, BLOCKS(arena, "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"), arena)) {
-            rule_add_addresses(&rule, address_of_place(PLACE_API_SERVER), arena);
-            rule_add_addresses(&rule, address_of_place(PLACE_NODES), arena);
-            ARENA_APPEND(arena, rule.pods, filter_create(FILTER_ALL, arena));
-        }
+    ARENA_APPEND(policy->origin->reader->arena, policy->directions[direction].rules, rule);
+}
+
+/* The private blocks that clusters usually take their addresses from, and any other that a pod is seen to have. */
+static struct range_set cluster_addresses(struct scene *scene)
+{
+    struct arena *arena = &scene->arena;
+    struct range_set *known = scene_recall(scene, "cluster addresses");
+    if (known)
+        return *known;
+    struct range_set usual = BLOCKS(arena, "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16");
+    struct object_list pods = cluster_all(scene->cluster, KIND_POD);
+    SA_LIST(struct range) others = {0};
+    for (size_t i = 0; i < pods.count; i++) {
+        struct range address;
+        if (!pods.items[i]->pod_ip || !address_parse(pods.items[i]->pod_ip, &address) ||
+            range_set_contains(usual, address))
+            continue;
+        struct arena scratch = {0};
+        if (!field_is_true(
+                field_get(field_root(&(struct reader){.arena = &scratch}, pods.items[i]), "spec.hostNetwork")))
+            ARENA_APPEND(arena, others, address);
+        arena_finish(&scratch);
     }
-    ARENA_APPEND(arena, policy->directions[direction].rules, rule);
+    known = scene_remember(scene, "cluster addresses", ARENA_NEW(arena, struct range_set));
+    *known = range_set_union(usual, range_set_of(others.items, others.count, arena), arena);
+    return *known;
+}
+
+/* A rule on all the addresses that a peer can have is a rule on that peer. One that allows has said enough. */
+static void add_implied_peers(struct scene *scene, struct rule *rule)
+{
+    struct arena *arena = &scene->arena;
+    if (rule->action == ACTION_ALLOW || !rule->addresses.count)
+        return;
+    bool holds_public = holds_all(rule->addresses, address_public_ipv4(arena), arena) &&
+                        holds_all(rule->addresses, BLOCKS(arena, "2000::/3"), arena);
+    bool holds_cluster = holds_all(rule->addresses, cluster_addresses(scene), arena);
+    if (holds_public)
+        rule_add_addresses(rule, address_of_place(PLACE_ANY_DOMAIN), arena);
+    if (holds_public && holds_cluster)
+        rule_add_addresses(rule, address_of_place(PLACE_NAMED_HOSTS), arena);
+    if (holds_cluster && rule->addresses_hold_pods) {
+        rule_add_addresses(rule, address_of_place(PLACE_API_SERVER), arena);
+        rule_add_addresses(rule, address_of_place(PLACE_NODES), arena);
+        rule_add_addresses(rule, address_of_place(PLACE_PLUGIN), arena);
+        ARENA_APPEND(arena, rule->pods, filter_create(FILTER_ALL, arena));
+    }
+}
+
+static void complete_rules(struct scene *scene, struct policy *policy)
+{
+    for (enum direction direction = 0; direction < DIRECTION_COUNT; direction++)
+        for (size_t i = 0; i < policy->directions[direction].rules.count; i++)
+            add_implied_peers(scene, &policy->directions[direction].rules.items[i]);
 }
 
 static void give_up(struct policy *policy, enum direction direction, bool only_allows, const char *why,
@@ -155,6 +195,8 @@ static void translate(struct scene *scene, const struct dialect *dialect, const 
         for (enum direction direction = 0; direction < DIRECTION_COUNT; direction++)
             policy_give_up(policy, direction, dialect->only_allows, why);
     }
+    for (size_t i = first; i < list->policies.count; i++)
+        complete_rules(scene, list->policies.items[i]);
     for (size_t i = first; left_behind && i < list->policies.count; i++)
         list->policies.items[i]->doubt =
             arena_format(arena, "the plugin that would enforce %s is not seen to run", list->policies.items[i]->name);

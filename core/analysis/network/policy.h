@@ -53,7 +53,6 @@ const char *direction_name(enum direction direction);
 /* For the dialects: adds a policy that stands where a NetworkPolicy does and selects all pods of its namespace. */
 struct policy *policy_start(struct policy_list *list, const struct field *origin) SA_NEVER_NULL;
 void policy_select(struct policy *policy, const struct filter *filter, const struct field *selector);
-/* Completes the rule. */
 void policy_add_rule(struct policy *policy, enum direction direction, struct rule rule);
 /* Replaces its rules with whatever such a policy could do. `only_allows` is for one like a NetworkPolicy. */
 void policy_give_up(struct policy *policy, enum direction direction, bool only_allows, const char *why);

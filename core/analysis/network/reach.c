@@ -120,6 +120,51 @@ const struct rule *reach_closer(const struct reach *reach, struct range_set addr
     return last;
 }
 
+bool reach_drops_before(const struct reach *reach, const struct rule *rule, struct range_set addresses,
+                        struct range ports, struct arena *arena)
+{
+    const struct step *pass = NULL;
+    for (const struct step *step = reach->steps.items; step->rule != rule && addresses.count; step++) {
+        if (!range_set_contains(step->rule->ports, ports) || (pass && pass->tier == step->tier))
+            continue;
+        if (step->action == ACTION_DENY)
+            addresses = range_set_subtract(addresses, step->rule->addresses, arena);
+        else if (step->action == ACTION_PASS && range_set_intersect(addresses, step->rule->addresses, arena).count)
+            pass = step;
+    }
+    return !addresses.count;
+}
+
+static bool holds_every_pod(const struct rule *rule)
+{
+    for (size_t i = 0; i < rule->pods.count; i++)
+        if (filter_match(rule->pods.items[i], &identity_of_anybody) == MATCH_YES)
+            return true;
+    return false;
+}
+
+const struct rule *reach_portless(const struct reach *reach, struct arena *arena)
+{
+    struct range_set dropped = {0};
+    bool pods_dropped = false;
+    const struct step *pass = NULL;
+    for (const struct step *step = reach->steps.items; step < reach->steps.items + reach->steps.count; step++) {
+        const struct rule *rule = step->rule;
+        if (!rule->portless)
+            continue;
+        bool matters = range_set_subtract(rule->addresses, dropped, arena).count || (rule->pods.count && !pods_dropped);
+        if (matters && step->action == ACTION_ALLOW)
+            return rule;
+        if (matters && step->action == ACTION_PASS)
+            pass = step;
+        if (step->action == ACTION_DENY && !(pass && pass->tier == step->tier)) {
+            dropped = range_set_union(dropped, rule->addresses, arena);
+            pods_dropped |= holds_every_pod(rule);
+        }
+    }
+    return NULL;
+}
+
 static enum match rule_selects(const struct rule *rule, const struct identity *pod)
 {
     struct range address;

@@ -61,6 +61,11 @@ struct passage reach_find(const struct reach *reach, struct range_set addresses,
 const struct rule *reach_opens_all(const struct reach *reach, struct range_set addresses, struct arena *arena);
 /* The first rule that drops all of `addresses` on some port, else the last that drops anything, else NULL. */
 const struct rule *reach_closer(const struct reach *reach, struct range_set addresses, struct arena *arena);
+/* Whether a rule that comes before `rule` in effect drops all of `addresses` on `ports`. */
+bool reach_drops_before(const struct reach *reach, const struct rule *rule, struct range_set addresses,
+                        struct range ports, struct arena *arena);
+/* A rule that may let through a protocol without ports, or NULL. */
+const struct rule *reach_portless(const struct reach *reach, struct arena *arena);
 /* Whether the pod is reachable on some port, and by which rule. */
 enum match reach_pod(const struct reach *reach, const struct identity *pod, const struct rule **rule);
 

@@ -1,5 +1,7 @@
 #include "analysis/network/rule.h"
 
+#include <ctype.h>
+#include <fnmatch.h>
 #include <string.h>
 
 struct rule rule_start(enum action action, const struct field *origin, const char *policy_name)
@@ -25,6 +27,7 @@ void rule_add_every_port(struct rule *rule, struct arena *arena)
 {
     rule->ports = every_port(arena);
     rule->named_ports = true;
+    rule->portless = true;
 }
 
 void rule_add_port_range(struct rule *rule, enum protocol protocol, int64_t first, int64_t last,
@@ -48,19 +51,45 @@ void rule_add_ports(struct rule *rule, enum protocol protocol, const struct fiel
     rule_add_port_range(rule, protocol, low, high, first->parent);
 }
 
+void rule_add_named_port(struct rule *rule, const struct field *name)
+{
+    /* All named ports are one here, so a rule that drops one of them cannot be relied on for the others. */
+    rule->named_ports |= rule->action != ACTION_DENY;
+    if (rule->action == ACTION_PASS)
+        rule_doubt(rule, name, "passes on a port whose number is up to the destination");
+}
+
+/* One place stands for all such hosts, so only a rule that allows can be taken at its word. */
+static void add_some_hosts(struct rule *rule, enum place place, const struct field *field)
+{
+    rule_add_addresses(rule, address_of_place(place), field->reader->arena);
+    if (rule->action != ACTION_ALLOW)
+        rule_doubt(rule, field, "names hosts whose addresses are not known");
+}
+
+static bool names_metadata(const char *pattern, struct arena *arena)
+{
+    static const char *const names[] = {"metadata.google.internal", "metadata.goog", "instance-data.ec2.internal"};
+    char *plain = arena_copy(arena, pattern);
+    for (char *at = plain; *at; at++)
+        *at = (char)(*at == '.' && !at[1] ? '\0' : tolower((unsigned char)*at));
+    for (size_t i = 0; i < SA_COUNT(names); i++)
+        if (fnmatch(plain, names[i], 0) == 0)
+            return true;
+    return false;
+}
+
 void rule_add_domain(struct rule *rule, const struct field *domain)
 {
-    static const char *const metadata_names[] = {
-        "metadata.google.internal", "metadata.google.internal.",  "metadata.goog",
-        "*.google.internal",        "instance-data.ec2.internal", NULL};
     struct arena *arena = domain->reader->arena;
     const char *name = field_text(domain);
     const char *star = strrchr(name, '*');
     size_t fixed_labels = 0;
     for (const char *dot = star ? strchr(star, '.') : NULL; dot && dot[1]; dot = strchr(dot + 1, '.'))
         fixed_labels++;
-    rule_add_addresses(rule, address_of_place(star && fixed_labels < 2 ? PLACE_ANY_DOMAIN : PLACE_NAMED_HOSTS), arena);
-    if (sa_text_among(name, metadata_names))
+    bool is_wide = star && fixed_labels < 2;
+    add_some_hosts(rule, is_wide ? PLACE_ANY_DOMAIN : PLACE_NAMED_HOSTS, domain);
+    if (!is_wide && names_metadata(name, arena))
         rule_add_addresses(rule, BLOCKS(arena, "169.254.169.254"), arena);
 }
 
@@ -72,8 +101,12 @@ void rule_add_service(struct rule *rule, struct scene *scene, const char *ns, co
     struct selector selector = {0};
     if (service)
         selector_add_map(&selector, field_get(field_root(&scene->reader, service), "spec.selector"));
-    if (is_api || (service && !selector.requirements.count)) {
-        rule_add_addresses(rule, address_of_place(is_api ? PLACE_API_SERVER : PLACE_NAMED_HOSTS), arena);
+    if (is_api) {
+        rule_add_addresses(rule, address_of_place(PLACE_API_SERVER), arena);
+        return;
+    }
+    if (service && !selector.requirements.count) {
+        add_some_hosts(rule, PLACE_NAMED_HOSTS, rule->origin);
         return;
     }
     struct filter *pods = filter_add_selector(filter_create(FILTER_ALL, arena), LABELS_OF_POD, selector, arena);

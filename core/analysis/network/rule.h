@@ -21,6 +21,7 @@ struct rule {
     struct range_set ports;
     enum action action;
     bool named_ports;         /* which only a pod can have */
+    bool portless;            /* ICMP, or another protocol without ports */
     bool addresses_hold_pods; /* a pod or node matches by its address too */
     bool goes_first;          /* in its tier, whatever its policy's order */
 };
@@ -33,6 +34,7 @@ void rule_add_every_port(struct rule *rule, struct arena *arena);
 void rule_add_ports(struct rule *rule, enum protocol protocol, const struct field *first, const struct field *last);
 void rule_add_port_range(struct rule *rule, enum protocol protocol, int64_t first, int64_t last,
                          const struct field *origin);
+void rule_add_named_port(struct rule *rule, const struct field *name);
 /* A host's name, or a pattern with stars. */
 void rule_add_domain(struct rule *rule, const struct field *domain);
 void rule_add_service(struct rule *rule, struct scene *scene, const char *ns, const char *name);

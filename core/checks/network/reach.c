@@ -183,8 +183,7 @@ static void ask_metadata(const struct inquiry *inquiry)
     }
     const struct rule *wildcard =
         reach_find(inquiry->reach, address_of_place(PLACE_ANY_DOMAIN), &endpoints[0].port, 0, pod->arena).rule;
-    const struct rule *closer = reach_closer(inquiry->reach, endpoints[0].address, pod->arena);
-    if (wildcard && !wildcard->pods.count && !(closer && closer->goes_first))
+    if (wildcard && !reach_drops_before(inquiry->reach, wildcard, endpoints[0].address, endpoints[0].port, pod->arena))
         verdict_unknown(verdict, wildcard->origin,
                         "%s opens port 80 to names that anybody can register, and point at 169.254.169.254",
                         wildcard->name);
@@ -211,6 +210,18 @@ const struct check check_egress_metadata = {
     .fix = fix_egress,
 };
 
+/* Where the control plane is not hosted, the API server listens on a node's own address. */
+static void ask_nodes(const struct inquiry *inquiry, struct range port)
+{
+    const struct pod *pod = inquiry->pod;
+    const struct rule *rule = reach_find(inquiry->reach, address_of_place(PLACE_NODES), &port, 0, pod->arena).rule;
+    if (rule && inquiry->verdict->status < SA_STATUS_UNKNOWN &&
+        !reach_drops_before(inquiry->reach, rule, address_of_place(PLACE_API_SERVER), port, pod->arena))
+        verdict_unknown(inquiry->verdict, origin_of(pod, rule),
+                        "%s opens nodes on %s, and the API server may run on one; narrow its ports", rule->name,
+                        port_describe(port, pod->arena));
+}
+
 static void ask_api_server(const struct inquiry *inquiry)
 {
     static const unsigned usual_ports[] = {443, 6443, 8443};
@@ -220,6 +231,10 @@ static void ask_api_server(const struct inquiry *inquiry)
     for (size_t i = 0; i < landmarks->api_server.count; i++)
         must_be_closed(inquiry, landmarks->api_server.items[i].address, &landmarks->api_server.items[i].port, 0,
                        "the API server");
+    for (size_t i = 0; i < landmarks->api_server.count; i++)
+        ask_nodes(inquiry, landmarks->api_server.items[i].port);
+    for (size_t i = 0; i < SA_COUNT(usual_ports); i++)
+        ask_nodes(inquiry, port_range(PROTOCOL_TCP, usual_ports[i], usual_ports[i]));
     for (size_t i = 0; landmarks->api_server_gap && i < SA_COUNT(usual_ports); i++) {
         struct range port = port_range(PROTOCOL_TCP, usual_ports[i], usual_ports[i]);
         struct range_set every_ip = range_set_union((struct range_set){&every_ipv4, 1}, landmarks->ipv6, pod->arena);
@@ -295,6 +310,7 @@ static void ask_none(const struct inquiry *inquiry)
 {
     struct range_set everything = {&every_address, 1};
     const struct rule *rule = reach_find(inquiry->reach, everything, NULL, 0, inquiry->pod->arena).rule;
+    rule = rule ? rule : reach_portless(inquiry->reach, inquiry->pod->arena);
     if (rule || reach_pod(inquiry->reach, &identity_of_anybody, &rule) != MATCH_NO)
         verdict_fail(inquiry->verdict, origin_of(inquiry->pod, rule), "it is not sealed: %s", rule->name);
     closed(inquiry, everything, "nothing is reachable");

@@ -35,8 +35,8 @@ static void add_peer(struct rule *rule, const struct field *peer, enum direction
 
 static void add_named_port(struct rule *rule, const struct field *name)
 {
-    /* Whatever it is, a rule that does not allow cannot be relied on for the other named ports. */
-    rule->named_ports |= field_string(name) && rule->action == ACTION_ALLOW;
+    if (field_string(name))
+        rule_add_named_port(rule, name);
 }
 
 static void add_port(struct rule *rule, const struct field *entry)

@@ -103,6 +103,8 @@ static void add_peers(struct scene *scene, struct rule *rule, const struct field
     if (service->value) {
         const char *ns = field_string(field_get(service, "namespace"));
         rule_add_service(rule, scene, ns ? ns : end->object->id.ns, field_text(field_get(service, "name")));
+        if (rule->action != ACTION_ALLOW && rule->pods.count)
+            rule_doubt(rule, service, "holds only that Service's ports");
     } else if (field_first_item(field_get(end, "domains"))) {
         FIELD_EACH (domain, field_get(end, "domains"))
             rule_add_domain(rule, domain);
@@ -136,7 +138,7 @@ static struct range_set read_ports(struct rule *rule, const struct field *list, 
         else if (!*end)
             rule_add_port_range(&numbers, protocol, first ? first : 1, last, port);
         else
-            rule->named_ports |= rule->action == ACTION_ALLOW;
+            rule_add_named_port(rule, port);
     }
     return numbers.ports;
 }
@@ -166,10 +168,17 @@ static void add_ports(struct rule *rule, struct arena *arena)
         struct range all = port_range(protocol, 1, LAST_PORT);
         struct range_set ports =
             field_first_item(listed) ? read_ports(rule, listed, protocol) : range_set_of(&all, 1, arena);
-        ports = range_set_subtract(ports, read_ports(&(struct rule){0}, unlisted, protocol), arena);
+        struct rule spared = {0};
+        ports = range_set_subtract(ports, read_ports(&spared, unlisted, protocol), arena);
+        if (spared.named_ports && rule->action != ACTION_ALLOW)
+            rule_doubt(rule, unlisted, "spares a port whose number is up to the destination");
         rule->ports = range_set_union(rule->ports, ports, arena);
     }
-    rule->named_ports |= !only->value && !except->value && !field_first_item(listed) && !field_first_item(unlisted);
+    if (field_first_item(listed) || field_first_item(unlisted))
+        return;
+    rule->named_ports |= !only->value && !except->value;
+    /* A rule that drops one protocol without ports leaves the others. */
+    rule->portless = rule->action == ACTION_DENY ? !only->value && !except->value : !only->value || !rule->ports.count;
 }
 
 static void add_rule(struct scene *scene, struct policy *policy, enum direction direction, const struct field *origin)

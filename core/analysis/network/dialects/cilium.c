@@ -17,6 +17,7 @@ struct translation {
 
 static const struct filter *read_requirement(struct requirement requirement, struct arena *arena)
 {
+    /* Cilium leaves these out of a running pod's identity. */
     static const char *const ignored[] = {"pod-template-hash",
                                           "pod-template-generation",
                                           "controller-revision-hash",
@@ -24,13 +25,20 @@ static const struct filter *read_requirement(struct requirement requirement, str
                                           "batch.kubernetes.io/controller-uid",
                                           "statefulset.kubernetes.io/pod-name",
                                           "apps.kubernetes.io/pod-index",
+                                          "reserved:health",
+                                          "reserved:host",
+                                          "reserved:ingress",
+                                          "reserved:init",
+                                          "reserved:kube-apiserver",
+                                          "reserved:remote-node",
+                                          "reserved:world",
                                           NULL};
     const char *key = requirement.key;
     if (sa_text_starts_with(key, "k8s:") || sa_text_starts_with(key, "any:"))
         key += strlen("k8s:");
     enum label_source source = LABELS_OF_POD;
     requirement.key = key;
-    if (strchr(key, ':') || strcmp(key, "io.cilium.k8s.policy.cluster") == 0)
+    if ((strchr(key, ':') && !sa_text_among(key, ignored)) || strcmp(key, "io.cilium.k8s.policy.cluster") == 0)
         return filter_create(FILTER_UNKNOWN, arena);
     if (strcmp(key, NAMESPACE_KEY) == 0 || strcmp(key, "io.cilium.k8s.policy.serviceaccount") == 0) {
         source = strcmp(key, NAMESPACE_KEY) == 0 ? LABELS_OF_NAMESPACE : LABELS_OF_ACCOUNT;
@@ -45,7 +53,8 @@ static const struct filter *read_requirement(struct requirement requirement, str
     return filter_label(source, requirement, arena);
 }
 
-/* A namespaced policy's subject is in that namespace whatever it says, and so is a peer unless it names another. */
+/* A namespaced policy's subject is in that namespace whatever matchLabels says, and so is a peer unless it names
+ * another. */
 static struct filter *read_selector(const struct translation *translation, const struct field *field, bool is_subject)
 {
     struct selector selector = selector_read(field);
@@ -54,7 +63,10 @@ static struct filter *read_selector(const struct translation *translation, const
     for (size_t i = 0; i < selector.requirements.count; i++) {
         const struct filter *part = read_requirement(selector.requirements.items[i], translation->arena);
         confined &= part->source != LABELS_OF_NAMESPACE;
-        if (!(is_subject && *translation->ns && sa_text_ends_with(selector.requirements.items[i].key, NAMESPACE_KEY)))
+        const char *key = selector.requirements.items[i].key;
+        bool overwritten = is_subject && *translation->ns && sa_text_ends_with(key, NAMESPACE_KEY) &&
+                           field_key(field_get(field, "matchLabels"), key)->value;
+        if (!overwritten)
             filter_add(all, part, translation->arena);
     }
     return confined ? filter_add(all, filter_named(LABELS_OF_NAMESPACE, translation->ns, translation->arena),
@@ -99,9 +111,11 @@ static void add_entity(struct translation *translation, struct rule *rule, const
     if (cluster || strcmp(name, "kube-apiserver") == 0)
         rule_add_addresses(rule, address_of_place(PLACE_API_SERVER), arena);
     /* Denying one of these leaves the others open. */
-    if (cluster || (rule->action == ACTION_ALLOW &&
-                    sa_text_among(name, KEYS("host", "remote-node", "ingress", "init", "health", "unmanaged"))))
+    if (cluster || (rule->action == ACTION_ALLOW && sa_text_among(name, KEYS("host", "remote-node"))))
         rule_add_addresses(rule, address_of_place(PLACE_NODES), arena);
+    if (cluster ||
+        (rule->action == ACTION_ALLOW && sa_text_among(name, KEYS("ingress", "init", "health", "unmanaged"))))
+        rule_add_addresses(rule, address_of_place(PLACE_PLUGIN), arena);
 }
 
 static void add_cidr(struct translation *translation, struct rule *rule, const struct field *item)
@@ -210,7 +224,7 @@ static void add_port(struct rule *rule, const struct field *entry)
         any = true;
     }
     if (*end) {
-        rule->named_ports |= rule->action == ACTION_ALLOW;
+        rule_add_named_port(rule, entry);
         return;
     }
     if (field_integer(field_get(entry, "endPort"), &last) && last == 0)
@@ -225,9 +239,10 @@ static void add_rule(struct translation *translation, struct policy *policy, enu
 {
     struct rule rule = rule_start(action, origin, policy->name);
     const struct field *groups = field_get(origin, "toPorts");
+    bool has_icmp = field_first_item(field_get(origin, "icmps"));
     rule.goes_first = action == ACTION_DENY;
     /* Unlike a NetworkPolicy's, an empty rule matches nothing. */
-    if (!add_peers(translation, &rule, direction == INGRESS ? "from" : "to") && field_first_item(groups))
+    if (!add_peers(translation, &rule, direction == INGRESS ? "from" : "to") && (field_first_item(groups) || has_icmp))
         rule_add_everything(&rule, translation->arena);
     FIELD_EACH (group, groups) {
         FIELD_EACH (entry, field_get(group, "ports"))
@@ -237,8 +252,9 @@ static void add_rule(struct translation *translation, struct policy *policy, enu
             rule_add_every_port(&rule, translation->arena);
         }
     }
-    if (!field_first_item(groups) && !field_first_item(field_get(origin, "icmps")))
+    if (!field_first_item(groups) && !has_icmp)
         rule_add_every_port(&rule, translation->arena);
+    rule.portless |= has_icmp && action == ACTION_ALLOW;
     policy_add_rule(policy, direction, rule);
 }
 
