@@ -150,6 +150,25 @@ def test_runtime(sandaudit, case):
     assert (finding["status"], words in finding["message"]) == (status, True), finding["message"]
 
 
+@pytest.mark.parametrize("check, expression", [
+    ("admission-token", "object.spec.?volumes.orValue([]).all(v, v.name in ['work', 'tmp'])"),
+    ("admission-token", "object.spec.containers.all(c, c.?volumeMounts.orValue([]).all(m, m.mountPath == '/work'))"),
+    ("admission-volumes", "object.spec.?volumes.orValue([]).all(v, !v.name.contains('secret'))"),
+    ("admission-volumes", "object.spec.?volumes.orValue([]).all(v, !has(v.secret) || v.secret.secretName == 'ca')")])
+def test_what_a_volume_is_called_proves_nothing(sandaudit, check, expression):
+    finding = judge(sandaudit, check, policy(expression), "--profile", "strict")
+    assert (finding["status"], "creator picks" in finding["message"]) == ("unknown", True), finding["message"]
+
+
+@pytest.mark.parametrize("containers, status", [
+    ("[object.spec.containers[0]] + object.spec.initContainers", "fail"), ("object.spec.containers", "fail"),
+    ("object.spec.containers + object.spec.initContainers", "pass")])
+def test_a_policy_on_limits_must_look_at_every_container(sandaudit, containers, status):
+    workload = pod(pod_spec(container(), container("second"), initContainers=[container("setup")]))
+    objects = policy(HAS_LIMITS.replace("object.spec.containers", f"({containers})"))
+    assert judge(sandaudit, "admission-limits", objects, workload=workload)["status"] == status
+
+
 @pytest.mark.parametrize("check, objects, words", [
     ("admission-runtime", matching(namespaceSelectors={"matchLabels": {"a": "b"}}), "namespaceSelectors"),
     ("admission-runtime", policy(GVISOR, matchCondition=[]), "matchCondition"),

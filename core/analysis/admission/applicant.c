@@ -51,13 +51,13 @@ static struct cel_value add_mount(struct cel_value container, const void *contex
     return cel_with(container, "volumeMounts", cel_append(mounts, *mount, arena), arena);
 }
 
-struct cel_value spec_add_volume(struct cel_value spec, struct cel_value volume, const char *path, struct arena *arena)
+struct cel_value spec_add_volume(struct cel_value spec, struct cel_value volume, struct cel_value path,
+                                 struct arena *arena)
 {
     spec = cel_with(spec, "volumes", cel_append(cel_get(spec, "volumes"), volume, arena), arena);
-    if (!path)
+    if (path.type == CEL_NULL)
         return spec;
-    struct cel_entry entries[] = {
-        {"name", cel_get(volume, "name")}, {"mountPath", cel_string(path)}, {"readOnly", cel_bool(true)}};
+    struct cel_entry entries[] = {{"name", cel_get(volume, "name")}, {"mountPath", path}, {"readOnly", cel_bool(true)}};
     struct cel_value mount =
         cel_map(arena_clone(arena, entries, SA_COUNT(entries), sizeof *entries), SA_COUNT(entries));
     return spec_change_containers(spec, add_mount, &mount, arena);

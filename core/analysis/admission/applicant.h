@@ -31,8 +31,9 @@ typedef struct cel_value container_change(struct cel_value container, const void
 /* Applies the change to each regular and init container. */
 struct cel_value spec_change_containers(struct cel_value spec, container_change *change, const void *context,
                                         struct arena *arena);
-/* Mounts it, read-only, in each container that has nothing at `path`. With a NULL path, in none. */
-struct cel_value spec_add_volume(struct cel_value spec, struct cel_value volume, const char *path, struct arena *arena);
+/* Mounts it, read-only, in each container that has nothing at `path`. With a null path, in none. */
+struct cel_value spec_add_volume(struct cel_value spec, struct cel_value volume, struct cel_value path,
+                                 struct arena *arena);
 /* Also removes their mounts. */
 struct cel_value spec_remove_volumes(struct cel_value spec, bool (*unwanted)(struct cel_value volume),
                                      struct arena *arena);

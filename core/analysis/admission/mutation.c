@@ -102,7 +102,7 @@ static struct cel_value apply_account(const struct mutations *mutations, struct 
         automount = member_of(account, "automountServiceAccountToken", arena);
     if (automount.type == CEL_BOOL && !automount.truth)
         return spec;
-    return spec_add_volume(spec, applicant_constant(mutations->scene, token_volume), TOKEN_PATH, arena);
+    return spec_add_volume(spec, applicant_constant(mutations->scene, token_volume), cel_string(TOKEN_PATH), arena);
 }
 
 /* The server adds these where the pod tolerates no such taint of its own accord. */

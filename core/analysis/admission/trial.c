@@ -4,6 +4,7 @@
 #include "cluster/coverage.h"
 
 #define AUTOMOUNT "automountServiceAccountToken"
+#define VOLUME_IS_FREE "it depends on a volume's name, path or Secret, which the pod's creator picks"
 
 struct builder {
     struct trial trial;
@@ -106,6 +107,16 @@ static bool holds_secret(struct cel_value volume)
     return cel_find(volume, "secret") || projects(volume, "secret");
 }
 
+/* Whoever adds a volume picks its name and its path, so a policy that goes by those proves nothing. */
+static void add_volume_variants(struct builder *builder, const char *what, struct cel_value spec,
+                                struct cel_value volume)
+{
+    struct arena *arena = builder->arena;
+    struct cel_value chosen = cel_unknown_but_set(VOLUME_IS_FREE);
+    add_variant(builder, what, NULL, spec_add_volume(spec, volume, cel_string("/added"), arena));
+    add_variant(builder, what, NULL, spec_add_volume(spec, cel_with(volume, "name", chosen, arena), chosen, arena));
+}
+
 static void vary_token(struct builder *builder, struct cel_value spec)
 {
     /* The shortest-lived token that the server issues, too, since a policy may only bound the lifetime. */
@@ -119,7 +130,7 @@ static void vary_token(struct builder *builder, struct cel_value spec)
     add_variant(builder, "with automount true", NULL, cel_with(spec, AUTOMOUNT, cel_bool(true), arena));
     add_variant(builder, "with automount unset", NULL, cel_without(spec, AUTOMOUNT, arena));
     for (CEL_ITEMS(volume, applicant_constant(builder->scene, volumes)))
-        add_variant(builder, "with a projected API token", NULL, spec_add_volume(spec, *volume, "/api-token", arena));
+        add_volume_variants(builder, "with a projected API token", spec, *volume);
 }
 
 static void vary_secret(struct builder *builder, struct cel_value spec)
@@ -128,8 +139,12 @@ static void vary_secret(struct builder *builder, struct cel_value spec)
         builder->scene, "{\"name\":\"any-secret\",\"secret\":{\"secretName\":\"any-secret\",\"defaultMode\":420}}");
     spec = spec_remove_volumes(spec, holds_secret, builder->arena);
     add_right(builder, spec);
-    add_variant(builder, "with a Secret volume", NULL, spec_add_volume(spec, volume, "/any-secret", builder->arena));
-    add_variant(builder, "with a Secret volume", NULL, spec_add_volume(spec, volume, NULL, builder->arena));
+    add_variant(builder, "with a Secret volume", NULL,
+                spec_add_volume(spec, volume, (struct cel_value){0}, builder->arena));
+    add_volume_variants(builder, "with a Secret volume", spec, volume);
+    struct cel_value source =
+        cel_with(cel_get(volume, "secret"), "secretName", cel_unknown_but_set(VOLUME_IS_FREE), builder->arena);
+    add_volume_variants(builder, "with a Secret volume", spec, cel_with(volume, "secret", source, builder->arena));
 }
 
 /* A limit that is missing becomes the request, or else a modest amount. */
@@ -157,12 +172,32 @@ static struct cel_value remove_limit(struct cel_value holder, const void *resour
                     cel_with(resources, "limits", limits.count ? limits : (struct cel_value){0}, arena), arena);
 }
 
+/* A policy may look at only some containers. Those at both ends of each list stand for the rest. */
+static void vary_single_limits(struct builder *builder, struct cel_value spec, const char *resource, const char *what)
+{
+    static const char *const keys[] = {"containers", "initContainers"};
+    struct arena *arena = builder->arena;
+    if (cel_get(spec, keys[0]).count + cel_get(spec, keys[1]).count < 2)
+        return;
+    what = arena_format(arena, "%s on one container", what);
+    for (size_t k = 0; k < SA_COUNT(keys); k++) {
+        struct cel_value list = cel_get(spec, keys[k]);
+        for (size_t end = 0; list.type == CEL_LIST && end < 2 && end < list.count; end++) {
+            struct cel_value *items = arena_clone(arena, list.items, list.count, sizeof *items);
+            struct cel_value *one = &items[end ? list.count - 1 : 0];
+            *one = remove_limit(*one, resource, arena);
+            add_variant(builder, what, NULL, cel_with(spec, keys[k], cel_list(items, list.count), arena));
+        }
+    }
+}
+
 static void vary_limit(struct builder *builder, struct cel_value spec, const char *resource, const char *what)
 {
     spec = spec_change_containers(spec, complete_limits, NULL, builder->arena);
     add_right(builder, spec);
-    spec = spec_change_containers(spec, remove_limit, resource, builder->arena);
-    add_variant(builder, what, NULL, remove_limit(spec, resource, builder->arena));
+    spec = remove_limit(spec, resource, builder->arena);
+    add_variant(builder, what, NULL, spec_change_containers(spec, remove_limit, resource, builder->arena));
+    vary_single_limits(builder, spec, resource, what);
 }
 
 struct trial trial_for(enum guard guard, const struct gate *gate, struct cel_value spec, struct arena *arena)
