@@ -65,7 +65,7 @@ FQDN = resource("networking.gke.io/v1alpha1", "FQDNNetworkPolicy", "f", spec={"p
 GROUP = resource("cilium.io/v2", "CiliumCIDRGroup", "g", None, spec={"externalCIDRs": ["8.0.0.0/8"]})
 PASSING_TIER = resource(CALICO, "Tier", "early", None, spec={"order": 1, "defaultAction": "Pass"})
 NO_PLAIN = resource("v1", "ConfigMap", "cilium-config", "kube-system", data={"enable-k8s-networkpolicy": "false"})
-AUDIT_MODE = resource("v1", "ConfigMap", "cilium-config", "kube-system", data={"policy-audit-mode": "true"})
+AUDIT_MODE = resource("v1", "ConfigMap", "cilium-config", "kube-system", data={"policy-audit-mode": "True"})
 K3S = resource("v1", "Node", "n", None, metadata={"annotations": {"k3s.io/node-args": '["server"]'}})
 SERVICE = resource("v1", "Service", "web", spec={"selector": {"app": "task"}, "ports": [{"port": 80}]})
 PRIVATE_DENIED = [admin(egress=[networks("Deny", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")]),
@@ -145,6 +145,10 @@ TRAPS = [
         {"action": "Pass", "to": [{"namespaces": {}}], "ports": [{"namedPort": "web"}]}, networks("Deny", *EVERYWHERE)])]),
     ("egress-cluster", "pass", [*PRIVATE_DENIED, bystander("10.1.0.1"), bystander("203.0.113.1", hostNetwork=True)]),
     ("egress-cluster", "fail", [*PRIVATE_DENIED, bystander("100.64.0.1")]),
+    ("egress-none", "pass", [calico(deny(nets=["0.0.0.0/0"]), deny(nets=["::/0"]), allow()), bystander("fd00::1")]),
+    ("egress-internet", "pass", [admin(egress=[networks("Deny", "0.0.0.0/1"), networks("Deny", "128.0.0.0/1", "::/0")])]),
+    ("egress-internet", "fail", [cilium(egress=[domain("*")]), admin(egress=[
+        networks("Pass", "8.0.0.0/8"), networks("Deny", *EVERYWHERE)])]),
     # Ways out that have no address or no port.
     ("egress-metadata", "fail", [cilium(egress=[domain("Metadata.Goog.")])]),
     ("egress-metadata", "fail", [cilium(egress=[domain("**.ec2.internal")])]),

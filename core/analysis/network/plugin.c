@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "cluster/coverage.h"
 
@@ -31,6 +32,15 @@ static bool has_argument(const struct field *container, const char *argument)
                          field_lists(field_get(container, "command"), argument));
 }
 
+/* Cilium takes a setting in any case, and a boolean as Go spells one. */
+static bool is_set_to(const struct field *setting, const char *value)
+{
+    const char *text = field_text(setting);
+    if (sa_text_among(text, (const char *const[]){"1", "t", "T", "0", "f", "F", NULL}))
+        text = strchr("1tT", *text) ? "true" : "false";
+    return strcasecmp(text, value) == 0;
+}
+
 static struct enforcement judge_cilium(const struct daemon *daemon)
 {
     static const struct {
@@ -53,15 +63,15 @@ static struct enforcement judge_cilium(const struct daemon *daemon)
                                   ns));
     const struct field *data = field_get(field_root(&scene->reader, config), "data");
     for (size_t i = 0; i < SA_COUNT(switches); i++)
-        if (field_is(field_key(data, switches[i].key), switches[i].value))
+        if (is_set_to(field_key(data, switches[i].key), switches[i].value))
             return found(MATCH_NO, field_key(data, switches[i].key), switches[i].reason);
     const struct field *plain = field_key(data, "enable-k8s-networkpolicy");
-    if (field_is(plain, "false") && !cluster_all(scene->cluster, KIND_CILIUM_POLICY).count &&
+    if (is_set_to(plain, "false") && !cluster_all(scene->cluster, KIND_CILIUM_POLICY).count &&
         !cluster_all(scene->cluster, KIND_CILIUM_CLUSTER_POLICY).count)
         return found(MATCH_NO, plain, "Cilium is set to ignore NetworkPolicy, and has no policies of its own");
     struct enforcement enforcement = found(MATCH_YES, field_key(data, "enable-policy"), "Cilium enforces policy");
-    enforcement.ignores_plain = field_is(plain, "false");
-    enforcement.isolates_all = field_is(enforcement.evidence, "always");
+    enforcement.ignores_plain = is_set_to(plain, "false");
+    enforcement.isolates_all = is_set_to(enforcement.evidence, "always");
     return enforcement;
 }
 

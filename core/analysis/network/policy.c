@@ -111,32 +111,42 @@ static struct range_set cluster_addresses(struct scene *scene)
     return *known;
 }
 
+/* What the rule holds, with what plain denies before it have dropped on its ports. */
+static struct range_set addresses_so_far(const struct rule_list *list, const struct rule *rule, struct arena *arena)
+{
+    SA_LIST(struct range) ranges = {0};
+    for (const struct rule *one = list->rules.items; one <= rule; one++) {
+        bool adds = one->action == ACTION_DENY && rule->action == ACTION_DENY && !one->doubt &&
+                    one->addresses_hold_pods && holds_all(one->ports, rule->ports, arena);
+        for (size_t i = 0; (adds || one == rule) && i < one->addresses.count; i++)
+            ARENA_APPEND(arena, ranges, one->addresses.items[i]);
+    }
+    return range_set_of(ranges.items, ranges.count, arena);
+}
+
 /* A rule on all the addresses that a peer can have is a rule on that peer. One that allows has said enough. */
-static void add_implied_peers(struct scene *scene, struct rule *rule)
+static void add_implied_peers(struct scene *scene, const struct rule_list *list, struct rule *rule)
 {
     struct arena *arena = &scene->arena;
-    if (rule->action == ACTION_ALLOW || !rule->addresses.count)
+    if (rule->action == ACTION_ALLOW || !rule->addresses_hold_pods)
         return;
-    bool holds_public = holds_all(rule->addresses, address_public_ipv4(arena), arena) &&
-                        holds_all(rule->addresses, BLOCKS(arena, "2000::/3"), arena);
-    bool holds_cluster = holds_all(rule->addresses, cluster_addresses(scene), arena);
-    if (holds_public)
-        rule_add_addresses(rule, address_of_place(PLACE_ANY_DOMAIN), arena);
-    if (holds_public && holds_cluster)
-        rule_add_addresses(rule, address_of_place(PLACE_NAMED_HOSTS), arena);
-    if (holds_cluster && rule->addresses_hold_pods) {
+    struct arena scratch = {0};
+    struct range_set cluster = cluster_addresses(scene);
+    if (range_set_intersect(rule->addresses, cluster, &scratch).count &&
+        holds_all(addresses_so_far(list, rule, &scratch), cluster, &scratch)) {
         rule_add_addresses(rule, address_of_place(PLACE_API_SERVER), arena);
         rule_add_addresses(rule, address_of_place(PLACE_NODES), arena);
         rule_add_addresses(rule, address_of_place(PLACE_PLUGIN), arena);
         ARENA_APPEND(arena, rule->pods, filter_create(FILTER_ALL, arena));
     }
+    arena_finish(&scratch);
 }
 
 static void complete_rules(struct scene *scene, struct policy *policy)
 {
-    for (enum direction direction = 0; direction < DIRECTION_COUNT; direction++)
-        for (size_t i = 0; i < policy->directions[direction].rules.count; i++)
-            add_implied_peers(scene, &policy->directions[direction].rules.items[i]);
+    for (struct rule_list *list = policy->directions; list < policy->directions + DIRECTION_COUNT; list++)
+        for (size_t i = 0; i < list->rules.count; i++)
+            add_implied_peers(scene, list, &list->rules.items[i]);
 }
 
 static void give_up(struct policy *policy, enum direction direction, bool only_allows, const char *why,

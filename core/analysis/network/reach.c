@@ -4,10 +4,34 @@
 
 #include "analysis/network/sequence.h"
 
+static struct range_set all_names(struct arena *arena)
+{
+    return range_set_union(address_of_place(PLACE_NAMED_HOSTS), address_of_place(PLACE_ANY_DOMAIN), arena);
+}
+
+/* A rule on every address needs no names. */
+static struct range_set names_in(const struct rule *rule, struct range_set names, struct arena *arena)
+{
+    return range_set_contains(rule->addresses, every_address) ? (struct range_set){0}
+                                                              : range_set_intersect(rule->addresses, names, arena);
+}
+
+/* A name is open only as far as the addresses behind it are, so it is not decided apart from them. */
+static void open_names(struct band *band, const struct rule *rule, struct range_set names, struct range_set undecided,
+                       struct arena *arena)
+{
+    struct range_set addresses = range_set_intersect(undecided, BLOCKS(arena, "0.0.0.0/0", "::/0"), arena);
+    if (!addresses.count)
+        return;
+    band->open = range_set_union(band->open, names, arena);
+    ARENA_APPEND(arena, band->openings, (struct opening){rule, names, addresses});
+}
+
 static void add_band(struct reach *reach, struct range ports, struct arena *arena)
 {
     struct band band = {.ports = ports};
-    struct range_set undecided = {&every_address, 1};
+    struct range_set hosts = all_names(arena);
+    struct range_set undecided = range_set_subtract((struct range_set){&every_address, 1}, hosts, arena);
     struct range_set passed = {0};
     struct range_set named = {0};
     size_t tier = 0;
@@ -22,6 +46,11 @@ static void add_band(struct reach *reach, struct range ports, struct arena *aren
         }
         if (!range_set_contains(rule->ports, ports))
             continue;
+        struct range_set names = names_in(rule, hosts, arena);
+        if (names.count && action == ACTION_ALLOW)
+            open_names(&band, rule, names, undecided, arena);
+        else if (names.count)
+            hosts = range_set_subtract(hosts, names, arena);
         struct range_set matched = range_set_intersect(undecided, rule->addresses, arena);
         if (!matched.count)
             continue;
@@ -30,7 +59,7 @@ static void add_band(struct reach *reach, struct range ports, struct arena *aren
             passed = range_set_union(passed, matched, arena);
         if (action == ACTION_ALLOW) {
             band.open = range_set_union(band.open, matched, arena);
-            ARENA_APPEND(arena, band.openings, (struct opening){rule, matched});
+            ARENA_APPEND(arena, band.openings, (struct opening){.rule = rule, .addresses = matched});
         }
         if (i + 1 == reach->steps.count && range_set_subtract(matched, named, arena).count)
             reach->lets_unnamed_through = true;
@@ -99,6 +128,24 @@ struct passage reach_find(const struct reach *reach, struct range_set addresses,
     return (struct passage){0};
 }
 
+struct passage reach_find_by_name(const struct reach *reach, enum place place, struct range_set addresses,
+                                  const struct range *ports, unsigned bits, struct arena *arena)
+{
+    struct range names = address_of_place(place).items[0];
+    for (const struct band *band = reach->bands.items; band < reach->bands.items + reach->bands.count; band++) {
+        if (ports && !range_set_touches((struct range_set){ports, 1}, band->ports))
+            continue;
+        for (size_t i = 0; i < band->openings.count; i++) {
+            const struct opening *opening = &band->openings.items[i];
+            struct range_set open = range_set_intersect(opening->leads_to, addresses, arena);
+            for (size_t r = 0; r < open.count && range_set_contains(opening->addresses, names); r++)
+                if (!bits || range_is_wider(open.items[r], bits))
+                    return (struct passage){opening->rule, names, ports ? *ports : band->ports};
+        }
+    }
+    return (struct passage){0};
+}
+
 const struct rule *reach_opens_all(const struct reach *reach, struct range_set addresses, struct arena *arena)
 {
     for (size_t i = 0; i < reach->bands.count && reach->bands.items[i].ports.first.high == PROTOCOL_TCP; i++)
@@ -145,6 +192,7 @@ static bool holds_every_pod(const struct rule *rule)
 
 const struct rule *reach_portless(const struct reach *reach, struct arena *arena)
 {
+    struct range_set names = all_names(arena);
     struct range_set dropped = {0};
     bool pods_dropped = false;
     const struct step *pass = NULL;
@@ -152,7 +200,10 @@ const struct rule *reach_portless(const struct reach *reach, struct arena *arena
         const struct rule *rule = step->rule;
         if (!rule->portless)
             continue;
-        bool matters = range_set_subtract(rule->addresses, dropped, arena).count || (rule->pods.count && !pods_dropped);
+        struct range_set addresses = names_in(rule, names, arena).count
+                                         ? BLOCKS(arena, "0.0.0.0/0", "::/0")
+                                         : range_set_subtract(rule->addresses, names, arena);
+        bool matters = range_set_subtract(addresses, dropped, arena).count || (rule->pods.count && !pods_dropped);
         if (matters && step->action == ACTION_ALLOW)
             return rule;
         if (matters && step->action == ACTION_PASS)

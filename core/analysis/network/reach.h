@@ -20,6 +20,7 @@ enum bound {
 struct opening {
     const struct rule *rule;
     struct range_set addresses;
+    struct range_set leads_to; /* where names are opened, the addresses that no earlier rule has taken */
 };
 
 /* Ports of one protocol that every rule treats alike. */
@@ -57,6 +58,9 @@ struct reach reach_evaluate(const struct selection *selections, size_t count, en
  * zero, only a run of more than 2^bits addresses counts. */
 struct passage reach_find(const struct reach *reach, struct range_set addresses, const struct range *ports,
                           unsigned bits, struct arena *arena);
+/* As reach_find, for the addresses that the names of `place` may be pointed at. */
+struct passage reach_find_by_name(const struct reach *reach, enum place place, struct range_set addresses,
+                                  const struct range *ports, unsigned bits, struct arena *arena);
 /* The rule that opens all of `addresses` on every TCP port, or the first of those that do so together; else NULL. */
 const struct rule *reach_opens_all(const struct reach *reach, struct range_set addresses, struct arena *arena);
 /* The first rule that drops all of `addresses` on some port, else the last that drops anything, else NULL. */

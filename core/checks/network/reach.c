@@ -61,18 +61,28 @@ static const struct field *origin_of(const struct pod *pod, const struct rule *r
     return rule->origin ? rule->origin : field_labels(pod->template);
 }
 
-/* With `bits` and `ports` as reach_find takes them. */
-static void must_be_closed(const struct inquiry *inquiry, struct range_set addresses, const struct range *ports,
-                           unsigned bits, const char *what)
+static void fail_if_open(const struct inquiry *inquiry, struct passage passage, const char *what)
 {
     const struct pod *pod = inquiry->pod;
-    struct passage passage = reach_find(inquiry->reach, addresses, ports, bits, pod->arena);
     if (passage.rule && !passage.rule->origin)
         verdict_fail(inquiry->verdict, origin_of(pod, passage.rule), "it reaches %s: %s", what, passage.rule->name);
     else if (passage.rule)
         verdict_fail(inquiry->verdict, passage.rule->origin, "it reaches %s (%s on %s): %s", what,
                      address_describe(passage.addresses, pod->arena), port_describe(passage.ports, pod->arena),
                      passage.rule->name);
+}
+
+/* With `bits` and `ports` as reach_find takes them. */
+static void must_be_closed(const struct inquiry *inquiry, struct range_set addresses, const struct range *ports,
+                           unsigned bits, const char *what)
+{
+    fail_if_open(inquiry, reach_find(inquiry->reach, addresses, ports, bits, inquiry->pod->arena), what);
+}
+
+static struct passage by_wildcard(const struct inquiry *inquiry, struct range_set addresses, const struct range *ports,
+                                  unsigned bits)
+{
+    return reach_find_by_name(inquiry->reach, PLACE_ANY_DOMAIN, addresses, ports, bits, inquiry->pod->arena);
 }
 
 static void ask_default_deny(const struct inquiry *inquiry)
@@ -137,7 +147,11 @@ static void ask_internet(const struct inquiry *inquiry)
     must_be_closed(inquiry, inquiry->landmarks->public_ipv4, NULL, PUBLIC_IPV4_BITS, "the internet");
     must_be_closed(inquiry, inquiry->landmarks->public_ipv6, NULL, PUBLIC_IPV6_BITS, "the internet");
     if (inquiry->verdict->status != SA_STATUS_FAIL)
-        must_be_closed(inquiry, address_of_place(PLACE_ANY_DOMAIN), NULL, 0, "the internet");
+        fail_if_open(inquiry, by_wildcard(inquiry, inquiry->landmarks->public_ipv4, NULL, PUBLIC_IPV4_BITS),
+                     "the internet");
+    if (inquiry->verdict->status != SA_STATUS_FAIL)
+        fail_if_open(inquiry, by_wildcard(inquiry, inquiry->landmarks->public_ipv6, NULL, PUBLIC_IPV6_BITS),
+                     "the internet");
     closed(inquiry, (struct range_set){&every_ipv4, 1}, "no port is open to the internet at large");
 }
 
@@ -181,9 +195,8 @@ static void ask_metadata(const struct inquiry *inquiry)
                             "input, or name it in the config",
                             passage.rule->name, address, port, endpoints[i].name);
     }
-    const struct rule *wildcard =
-        reach_find(inquiry->reach, address_of_place(PLACE_ANY_DOMAIN), &endpoints[0].port, 0, pod->arena).rule;
-    if (wildcard && !reach_drops_before(inquiry->reach, wildcard, endpoints[0].address, endpoints[0].port, pod->arena))
+    const struct rule *wildcard = by_wildcard(inquiry, endpoints[0].address, &endpoints[0].port, 0).rule;
+    if (wildcard)
         verdict_unknown(verdict, wildcard->origin,
                         "%s opens port 80 to names that anybody can register, and point at 169.254.169.254",
                         wildcard->name);
