@@ -1,5 +1,7 @@
 #include "audit/threat.h"
 
+#include "checks/rbac/chain.h"
+
 enum {
     MOST_PARTS = 10
 };
@@ -9,15 +11,36 @@ struct part {
     /* A role that is not scored on it is exposed all the same, so it is judged for every role. */
     bool always;
     bool is_set;
+    bool (*only_if)(const struct pod *pod); /* for a check that bears on the threat only in part */
 };
+
+static bool may_loosen_admission(const struct pod *pod)
+{
+    struct tokens tokens = tokens_of(pod);
+    for (size_t i = 0; i < tokens.list.count; i++) {
+        if (!tokens.list.items[i].account)
+            continue;
+        const struct rights *rights = bearer_of(pod, &tokens.list.items[i]).rights;
+        for (enum extent extent = 0; extent < EXTENT_COUNT; extent++)
+            if (rights_find(rights, POWER_CHANGE_ADMISSION, extent) ||
+                rights_find(rights, POWER_CHANGE_NAMESPACES, extent))
+                return true;
+    }
+    return false;
+}
 
 #define ALWAYS(name)                                                                                                   \
     {                                                                                                                  \
-        CHECK_INDEX_##name, true, true                                                                                 \
+        CHECK_INDEX_##name, true, true, NULL                                                                           \
     }
 #define WHERE_IT_APPLIES(name)                                                                                         \
     {                                                                                                                  \
-        CHECK_INDEX_##name, false, true                                                                                \
+        CHECK_INDEX_##name, false, true, NULL                                                                          \
+    }
+
+#define ONLY_IF(name, test)                                                                                            \
+    {                                                                                                                  \
+        CHECK_INDEX_##name, false, true, test                                                                          \
     }
 
 static const struct {
@@ -45,9 +68,10 @@ static const struct {
                                    WHERE_IT_APPLIES(deadline)}},
     [SA_THREAT_PERSISTENCE] = {"persistence", {ALWAYS(disposable), ALWAYS(persistent_volumes), ALWAYS(read_only_root)}},
     [SA_THREAT_POLICY_BYPASS] = {"policy-bypass",
-                                 {WHERE_IT_APPLIES(spawner_rbac), WHERE_IT_APPLIES(admission_runtime),
-                                  ALWAYS(admission_pod_security), WHERE_IT_APPLIES(admission_token),
-                                  WHERE_IT_APPLIES(admission_limits), WHERE_IT_APPLIES(admission_volumes)}},
+                                 {WHERE_IT_APPLIES(spawner_rbac), ONLY_IF(rbac, may_loosen_admission),
+                                  WHERE_IT_APPLIES(admission_runtime), ALWAYS(admission_pod_security),
+                                  WHERE_IT_APPLIES(admission_token), WHERE_IT_APPLIES(admission_limits),
+                                  WHERE_IT_APPLIES(admission_volumes)}},
 };
 
 const char *sa_threat_name(enum sa_threat_id id)
@@ -74,6 +98,7 @@ struct sa_threat threat_of(const struct judgement *judgement, enum sa_threat_id 
     size_t leading = 0;
     for (const struct part *part = threats[id].parts; part->is_set; part++) {
         bool counts = part->always || judgement->applies[part->check];
+        counts = counts && (!part->only_if || part->only_if(judgement->template));
         enum sa_status status = counts ? judgement->verdicts[part->check].status : SA_STATUS_ABSENT;
         if (status < worst || status == SA_STATUS_ABSENT)
             continue;

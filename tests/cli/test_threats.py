@@ -73,6 +73,8 @@ RESTRICTED = resource("v1", "Namespace", NS, None, labels={"pod-security.kuberne
     ("cannot-start", "hostUsers: false", [deployment(pod_spec(runtimeClassName="gvisor", hostUsers=False))]),
     ("cannot-start", "no node", [deployment(pod_spec(nodeSelector={"pool": "b"})), node()]),
     ("cannot-start", "no node", [deployment(pod_spec(tolerations=[{"key": "gpu", "value": "b"}])), TAINTED]),
+    ("cannot-start", "node label pool", [deployment(pod_spec(runtimeClassName="kata", nodeSelector={"pool": "b"})),
+                                         {**OTHER_CLASS, "scheduling": {"nodeSelector": {"pool": "a"}}}]),
     ("cannot-start", "restricted", [deployment(), RESTRICTED]),
     ("oom-killed", "task-1", ended(phase="Running", containerStatuses=[{"lastState": {"terminated": {"reason": "OOMKilled"}}}])),
     ("evicted", "task-1", ended(phase="Failed", reason="Evicted")),
@@ -87,3 +89,15 @@ def test_signal(sandaudit, signal, words, objects):
     (workload,) = audit(sandaudit, objects)["workloads"]
     assert [each["id"] for each in workload["signals"]] == [signal] * bool(signal)
     assert all(words in each["message"] and each["evidence"] for each in workload["signals"])
+
+
+@pytest.mark.parametrize("group, target, state", [
+    ("", "namespaces", "open"), ("admissionregistration.k8s.io", "validatingadmissionpolicybindings", "open"),
+    ("", "pods/ephemeralcontainers", "blocked")])
+def test_admission_blocks_nobody_who_may_change_it(sandaudit, group, target, state):
+    api = "rbac.authorization.k8s.io/v1"
+    role = resource(api, "ClusterRole", "r", None, rules=[{"apiGroups": [group], "resources": [target], "verbs": ["patch"]}])
+    binding = resource(api, "ClusterRoleBinding", "r", None, roleRef={"kind": "ClusterRole", "name": "r"},
+                       subjects=[{"kind": "ServiceAccount", "name": "default", "namespace": NS}])
+    (workload,) = audit(sandaudit, [deployment(role="tool-server"), RESTRICTED, role, binding])["workloads"]
+    assert {threat["id"]: threat["state"] for threat in workload["threats"]}["policy-bypass"] == state

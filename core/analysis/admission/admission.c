@@ -46,10 +46,29 @@ static struct admission_answer policies_refuse(const struct pod *pod)
     return *answer;
 }
 
+static struct admission_answer class_refuses(const struct pod *pod)
+{
+    const char *name = field_string(field_get(pod->spec, "runtimeClassName"));
+    const struct field *class = name ? pod_lookup(pod, KIND_RUNTIME_CLASS, name) : NULL;
+    if (class) {
+        FIELD_EACH_MEMBER (wanted, field_get(class, "scheduling.nodeSelector")) {
+            const struct field *own = field_key(field_get(pod->spec, "nodeSelector"), wanted->key);
+            if (own->value && !field_is(own, field_text(wanted)))
+                return (struct admission_answer){
+                    MATCH_YES,
+                    arena_format(pod->arena,
+                                 "RuntimeClass %s would refuse it: they want different values of node label %s", name,
+                                 wanted->key),
+                    own};
+        }
+    }
+    return (struct admission_answer){MATCH_NO, "", NULL};
+}
+
 struct admission_answer admission_refuses(const struct pod *pod)
 {
-    static struct admission_answer (*const plugins[])(const struct pod *) = {standard_refuses, policies_refuse,
-                                                                             resources_refuse};
+    static struct admission_answer (*const plugins[])(const struct pod *) = {class_refuses, standard_refuses,
+                                                                             policies_refuse, resources_refuse};
     if (!pod->containers.count)
         return (struct admission_answer){MATCH_MAYBE, "it shows no pod", pod->root};
     struct admission_answer answer = {MATCH_NO, "nothing that was read would refuse it", NULL};
