@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "cluster/coverage.h"
 
@@ -31,6 +32,15 @@ static bool has_argument(const struct field *container, const char *argument)
                          field_lists(field_get(container, "command"), argument));
 }
 
+/* Cilium takes a setting in any case, and a boolean as Go spells one. */
+static bool is_set_to(const struct field *setting, const char *value)
+{
+    const char *text = field_text(setting);
+    if (sa_text_among(text, (const char *const[]){"1", "t", "T", "0", "f", "F", NULL}))
+        text = strchr("1tT", *text) ? "true" : "false";
+    return strcasecmp(text, value) == 0;
+}
+
 static struct enforcement judge_cilium(const struct daemon *daemon)
 {
     static const struct {
@@ -53,15 +63,15 @@ static struct enforcement judge_cilium(const struct daemon *daemon)
                                   ns));
     const struct field *data = field_get(field_root(&scene->reader, config), "data");
     for (size_t i = 0; i < SA_COUNT(switches); i++)
-        if (field_is(field_key(data, switches[i].key), switches[i].value))
+        if (is_set_to(field_key(data, switches[i].key), switches[i].value))
             return found(MATCH_NO, field_key(data, switches[i].key), switches[i].reason);
     const struct field *plain = field_key(data, "enable-k8s-networkpolicy");
-    if (field_is(plain, "false") && !cluster_all(scene->cluster, KIND_CILIUM_POLICY).count &&
+    if (is_set_to(plain, "false") && !cluster_all(scene->cluster, KIND_CILIUM_POLICY).count &&
         !cluster_all(scene->cluster, KIND_CILIUM_CLUSTER_POLICY).count)
         return found(MATCH_NO, plain, "Cilium is set to ignore NetworkPolicy, and has no policies of its own");
     struct enforcement enforcement = found(MATCH_YES, field_key(data, "enable-policy"), "Cilium enforces policy");
-    enforcement.ignores_plain = field_is(plain, "false");
-    enforcement.isolates_all = field_is(enforcement.evidence, "always");
+    enforcement.ignores_plain = is_set_to(plain, "false");
+    enforcement.isolates_all = is_set_to(enforcement.evidence, "always");
     return enforcement;
 }
 
@@ -165,13 +175,13 @@ static void weigh_workload(struct scene *scene, const struct workload *workload,
             one = found(MATCH_MAYBE, scene->reader.misreads.items[misreads].field,
                         arena_format(&scene->arena, "the settings of %s cannot be read", name));
         weigh(best, one);
-        if (!strstr(sa_buffer_text(names), name))
+        if (one.enforced != MATCH_NO && !strstr(sa_buffer_text(names), name))
             sa_buffer_printf(names, "%s ", name);
     }
 }
 
 /* k3s has its policy controller built in, and writes its own arguments on each node. */
-static void weigh_k3s(struct scene *scene, struct enforcement *best)
+static void weigh_k3s(struct scene *scene, struct enforcement *best, struct sa_buffer *names)
 {
     struct object_list nodes = cluster_all(scene->cluster, KIND_NODE);
     for (size_t i = 0; i < nodes.count; i++) {
@@ -182,6 +192,8 @@ static void weigh_k3s(struct scene *scene, struct enforcement *best)
         weigh(best, strstr(arguments, "--disable-network-policy")
                         ? found(MATCH_NO, root, "k3s runs with --disable-network-policy")
                         : found(MATCH_YES, root, "k3s enforces policy"));
+        if (!strstr(arguments, "--disable-network-policy"))
+            sa_buffer_add(names, "k3s ");
         return;
     }
 }
@@ -195,7 +207,7 @@ const struct enforcement *enforcement_of(struct scene *scene)
     struct sa_buffer names = {0};
     for (size_t i = 0; i < scene->workloads.count; i++)
         weigh_workload(scene, scene->workloads.items[i], best, &names);
-    weigh_k3s(scene, best);
+    weigh_k3s(scene, best, &names);
     if (!best->reason)
         *best = found(MATCH_MAYBE, NULL,
                       coverage_has(scene->cluster, KIND_DAEMON_SET, NULL)

@@ -53,18 +53,28 @@ static const struct field *origin_of(const struct pod *pod, const struct rule *r
     return rule->origin ? rule->origin : field_labels(pod->template);
 }
 
-/* With `bits` and `ports` as reach_find takes them. */
-static void must_be_closed(const struct inquiry *inquiry, struct range_set addresses, const struct range *ports,
-                           unsigned bits, const char *what)
+static void fail_if_open(const struct inquiry *inquiry, struct passage passage, const char *what)
 {
     const struct pod *pod = inquiry->pod;
-    struct passage passage = reach_find(inquiry->reach, addresses, ports, bits, pod->arena);
     if (passage.rule && !passage.rule->origin)
         verdict_fail(inquiry->verdict, origin_of(pod, passage.rule), "it reaches %s: %s", what, passage.rule->name);
     else if (passage.rule)
         verdict_fail(inquiry->verdict, passage.rule->origin, "it reaches %s (%s on %s): %s", what,
                      address_describe(passage.addresses, pod->arena), port_describe(passage.ports, pod->arena),
                      passage.rule->name);
+}
+
+/* With `bits` and `ports` as reach_find takes them. */
+static void must_be_closed(const struct inquiry *inquiry, struct range_set addresses, const struct range *ports,
+                           unsigned bits, const char *what)
+{
+    fail_if_open(inquiry, reach_find(inquiry->reach, addresses, ports, bits, inquiry->pod->arena), what);
+}
+
+static struct passage by_wildcard(const struct inquiry *inquiry, struct range_set addresses, const struct range *ports,
+                                  unsigned bits)
+{
+    return reach_find_by_name(inquiry->reach, PLACE_ANY_DOMAIN, addresses, ports, bits, inquiry->pod->arena);
 }
 
 static void ask_default_deny(const struct inquiry *inquiry)
@@ -129,7 +139,11 @@ static void ask_internet(const struct inquiry *inquiry)
     must_be_closed(inquiry, inquiry->landmarks->public_ipv4, NULL, PUBLIC_IPV4_BITS, "the internet");
     must_be_closed(inquiry, inquiry->landmarks->public_ipv6, NULL, PUBLIC_IPV6_BITS, "the internet");
     if (inquiry->verdict->status != SA_STATUS_FAIL)
-        must_be_closed(inquiry, address_of_place(PLACE_ANY_DOMAIN), NULL, 0, "the internet");
+        fail_if_open(inquiry, by_wildcard(inquiry, inquiry->landmarks->public_ipv4, NULL, PUBLIC_IPV4_BITS),
+                     "the internet");
+    if (inquiry->verdict->status != SA_STATUS_FAIL)
+        fail_if_open(inquiry, by_wildcard(inquiry, inquiry->landmarks->public_ipv6, NULL, PUBLIC_IPV6_BITS),
+                     "the internet");
     closed(inquiry, (struct range_set){&every_ipv4, 1}, "no port is open to the internet at large");
 }
 
@@ -173,10 +187,8 @@ static void ask_metadata(const struct inquiry *inquiry)
                             "input, or name it in the config",
                             passage.rule->name, address, port, endpoints[i].name);
     }
-    const struct rule *wildcard =
-        reach_find(inquiry->reach, address_of_place(PLACE_ANY_DOMAIN), &endpoints[0].port, 0, pod->arena).rule;
-    const struct rule *closer = reach_closer(inquiry->reach, endpoints[0].address, pod->arena);
-    if (wildcard && !wildcard->pods.count && !(closer && closer->goes_first))
+    const struct rule *wildcard = by_wildcard(inquiry, endpoints[0].address, &endpoints[0].port, 0).rule;
+    if (wildcard)
         verdict_unknown(verdict, wildcard->origin,
                         "%s opens port 80 to names that anybody can register, and point at 169.254.169.254",
                         wildcard->name);
@@ -203,6 +215,18 @@ const struct check check_egress_metadata = {
     .fix = fix_metadata,
 };
 
+/* Where the control plane is not hosted, the API server listens on a node's own address. */
+static void ask_nodes(const struct inquiry *inquiry, struct range port)
+{
+    const struct pod *pod = inquiry->pod;
+    const struct rule *rule = reach_find(inquiry->reach, address_of_place(PLACE_NODES), &port, 0, pod->arena).rule;
+    if (rule && inquiry->verdict->status < SA_STATUS_UNKNOWN &&
+        !reach_drops_before(inquiry->reach, rule, address_of_place(PLACE_API_SERVER), port, pod->arena))
+        verdict_unknown(inquiry->verdict, origin_of(pod, rule),
+                        "%s opens nodes on %s, and the API server may run on one; narrow its ports", rule->name,
+                        port_describe(port, pod->arena));
+}
+
 static void ask_api_server(const struct inquiry *inquiry)
 {
     static const unsigned usual_ports[] = {443, 6443, 8443};
@@ -212,6 +236,10 @@ static void ask_api_server(const struct inquiry *inquiry)
     for (size_t i = 0; i < landmarks->api_server.count; i++)
         must_be_closed(inquiry, landmarks->api_server.items[i].address, &landmarks->api_server.items[i].port, 0,
                        "the API server");
+    for (size_t i = 0; i < landmarks->api_server.count; i++)
+        ask_nodes(inquiry, landmarks->api_server.items[i].port);
+    for (size_t i = 0; i < SA_COUNT(usual_ports); i++)
+        ask_nodes(inquiry, port_range(PROTOCOL_TCP, usual_ports[i], usual_ports[i]));
     for (size_t i = 0; landmarks->api_server_gap && i < SA_COUNT(usual_ports); i++) {
         struct range port = port_range(PROTOCOL_TCP, usual_ports[i], usual_ports[i]);
         struct range_set every_ip = range_set_union((struct range_set){&every_ipv4, 1}, landmarks->ipv6, pod->arena);
@@ -287,6 +315,7 @@ static void ask_none(const struct inquiry *inquiry)
 {
     struct range_set everything = {&every_address, 1};
     const struct rule *rule = reach_find(inquiry->reach, everything, NULL, 0, inquiry->pod->arena).rule;
+    rule = rule ? rule : reach_portless(inquiry->reach, inquiry->pod->arena);
     if (rule || reach_pod(inquiry->reach, &identity_of_anybody, &rule) != MATCH_NO)
         verdict_fail(inquiry->verdict, origin_of(inquiry->pod, rule), "it is not sealed: %s", rule->name);
     closed(inquiry, everything, "nothing is reachable");
