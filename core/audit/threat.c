@@ -16,6 +16,8 @@ struct part {
 
 static bool may_loosen_admission(const struct pod *pod)
 {
+    if (!pod->containers.count)
+        return false;
     struct tokens tokens = tokens_of(pod);
     for (size_t i = 0; i < tokens.list.count; i++) {
         if (!tokens.list.items[i].account)
