@@ -51,6 +51,12 @@ static const char *events_key(const struct workload *workload, struct arena *are
     return arena_format(arena, "events %p", (const void *)workload);
 }
 
+/* The two API groups that serve events name their fields differently. */
+static const struct field *either(const struct field *event, const char *core_key, const char *newer_key)
+{
+    return field_get(event, field_get(event, core_key)->value ? core_key : newer_key);
+}
+
 static void index_events(struct scene *scene)
 {
     if (scene_recall(scene, "events"))
@@ -63,7 +69,7 @@ static void index_events(struct scene *scene)
         if (!strstr(document_text(all.items[i]->head).start, "\"FailedCreate"))
             continue;
         const struct field *root = field_root(reader, all.items[i]);
-        const struct field *about = field_get(root, "involvedObject");
+        const struct field *about = either(root, "involvedObject", "regarding");
         const struct kind *kind =
             kind_find(field_text(field_get(about, "apiVersion")), field_text(field_get(about, "kind")));
         const struct sa_object *object =
@@ -84,7 +90,7 @@ static void ask_events(const struct judgement *judgement, const char *reason, st
     index_events(pod->scene);
     const struct events *events = scene_recall(pod->scene, events_key(pod->workload, pod->arena));
     for (size_t i = 0; events && i < events->roots.count && said->status == SA_STATUS_ABSENT; i++) {
-        const struct field *message = field_get(events->roots.items[i], "message");
+        const struct field *message = either(events->roots.items[i], "message", "note");
         if (field_is(field_get(events->roots.items[i], "reason"), reason))
             verdict_fail(said, message, "%s",
                          credential_is_in_text(field_text(message)) ? SA_MASK : field_text(message));

@@ -145,6 +145,8 @@ static bool in_group(const struct kind *kind, const char *api_version)
     size_t length = slash ? (size_t)(slash - api_version) : 0;
     if (strlen(kind->group) == length && strncmp(kind->group, api_version, length) == 0)
         return true;
+    if (kind->id == KIND_EVENT && strcmp(api_version, "events.k8s.io/v1") == 0)
+        return true;
     /* Old manifests still spell Deployments and NetworkPolicies this way. */
     return !kind->custom && *kind->group && strcmp(api_version, "extensions/v1beta1") == 0;
 }

@@ -34,7 +34,7 @@ struct sa_object {
     const char *token_volume_suffix;
     const char *phase;
     const char *pod_ip;
-    const char *ending;    /* why a pod or Job ended badly: "Evicted", "OOMKilled" */
+    const char *ending;    /* what its status says went wrong: "Evicted", "OOMKilled", "Invalid" */
     const char *variables; /* a Secret's keys that are spelt like variables, each followed by a space */
 
     struct document *head; /* all but the spec, and without what no audit reads */

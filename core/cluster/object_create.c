@@ -258,6 +258,14 @@ static void read_job_status(struct draft *draft)
             keep_text(draft, ENDING, "DeadlineExceeded");
 }
 
+static void read_cilium_status(struct draft *draft)
+{
+    for (struct span_cursor condition = {.container = span_member(draft->status, "conditions")}; span_next(&condition);)
+        if (span_is(span_member(condition.value, "type"), "Valid") &&
+            span_is(span_member(condition.value, "status"), "False"))
+            keep_text(draft, ENDING, "Invalid");
+}
+
 static void read_pod_status(struct draft *draft)
 {
     for (struct span_cursor member = {.container = draft->status}; span_next(&member);) {
@@ -332,6 +340,8 @@ static struct sa_object *build(struct draft *draft, const struct item *item, str
         read_pod_status(draft);
     if (draft->kind->id == KIND_JOB)
         read_job_status(draft);
+    if (draft->kind->id == KIND_CILIUM_POLICY || draft->kind->id == KIND_CILIUM_CLUSTER_POLICY)
+        read_cilium_status(draft);
     if (draft->kind->id == KIND_SECRET)
         read_secret_keys(draft);
     keep_text(draft, FILE_NAME, item->file);

@@ -77,6 +77,7 @@ TRAPS = [
     ("egress-internet", "pass", [cilium(egress=[{"toEndpoints": [], "toPorts": [{"ports": [{"port": "443"}]}]}])]),
     ("egress-internet", "fail", [cilium(egress=[{"toEndpoints": [{}], "toCIDR": ["192.0.2.1/32"]}])]),
     ("egress-internet", "fail", [cilium(egress=[])]),
+    ("egress-internet", "fail", [{**cilium(egress=[{}]), "status": {"conditions": [{"type": "Valid", "status": "False"}]}}]),
     ("egress-internet", "fail", [cilium(egress=[{"toCIDRSet": [{"cidrGroupRef": "g"}]}]), GROUP]),
     ("egress-internet", "unknown", [cilium(egress=[{"toCIDRSet": [{"cidrGroupRef": "g"}]}])]),
     ("egress-internet", "unknown", [cilium(egress=[{"toGroups": [{"aws": {}}]}])]),

@@ -80,6 +80,8 @@ RESTRICTED = resource("v1", "Namespace", NS, None, labels={"pod-security.kuberne
     ("evicted", "task-1", ended(phase="Failed", reason="Evicted")),
     ("deadline-exceeded", "Job task", [job(status={"conditions": [{"type": "Failed", "reason": "DeadlineExceeded"}]})]),
     ("failed-create", "no runtime for runsc", [deployment(), event("FailedCreate")]),
+    ("failed-create", "quota", [deployment(), resource("events.k8s.io/v1", "Event", "task.1", reason="FailedCreate", note="quota",
+                                                       regarding=event("")["involvedObject"])]),
     ("failed-sandbox", "no runtime for runsc", [deployment(), event("FailedCreatePodSandBox")]),
     ("quota-nearly-full", "90% of its pods", [deployment(), quota("9")]),
     ("pods-lag-template", "task-1 fails privileged",

@@ -289,6 +289,8 @@ void translate_cilium(struct scene *scene, const struct field *root, struct poli
         add_spec(&translation, field_get(root, "spec"), list);
     FIELD_EACH (spec, field_get(root, "specs"))
         add_spec(&translation, spec, list);
+    if (!translation.invalid && root->object->ending)
+        translation.invalid = "its status says that it is not valid";
     if (!translation.invalid)
         return;
     list->policies.count = first;
