@@ -191,16 +191,24 @@ class ControlPlane:
         self.await_discovery(objects, present=False)
 
     def await_discovery(self, objects: tuple[dict, ...], present: bool) -> None:
-        """Both forms of discovery lag behind the objects that add an API version. Each must add a new one."""
+        """Both forms of discovery lag behind the objects that add an API version. A kind lags behind its group."""
         def shows(form: str, group: str, version: str) -> bool:
             answer = json.loads(self.request("GET", "/apis", accept=form)[1])
             return any(entry.get("metadata", entry)["name"] == group and served["version"] == version
                        for entry in answer.get("groups") or answer["items"] for served in entry["versions"])
 
+        def lists(group: str, version: str, plural: str) -> bool:
+            groups = json.loads(self.request("GET", "/apis", accept=DISCOVERY_FORMS[-1])[1])["items"]
+            return any(each["resource"] == plural for entry in groups if entry["metadata"]["name"] == group
+                       for served in entry["versions"] if served["version"] == version
+                       for each in served.get("resources", []))
+
         for spec in (each["spec"] for each in objects if each["kind"] in ("CustomResourceDefinition", "APIService")):
             version = spec.get("version") or spec["versions"][0]["name"]
             eventually(lambda: all(shows(form, spec["group"], version) == present for form in DISCOVERY_FORMS),
                        f"discovery to follow {spec['group']}/{version}")
+            if present and "names" in spec:
+                eventually(lambda: lists(spec["group"], version, spec["names"]["plural"]), spec["names"]["plural"])
 
     def audit_events(self) -> list[dict]:
         """What the server has logged of sandaudit's requests, but for the administrator's."""
