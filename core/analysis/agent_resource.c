@@ -43,7 +43,10 @@ enum sa_role resource_role(const struct kind *kind)
         [KIND_TOOLHIVE_VIRTUAL_SERVER] = SA_ROLE_TOOL_SERVER,
         [KIND_TOOLHIVE_REMOTE_PROXY] = SA_ROLE_TOOL_SERVER,
     };
-    return kind->role ? kind->role : roles[kind->id];
+    enum sa_role role = roles[kind->id];
+    if (kind->id >= KIND_FIRST_ADDED && kind->id <= KIND_LAST_ADDED)
+        sa_role_parse(added_kinds[kind->id - KIND_FIRST_ADDED].role, &role);
+    return role;
 }
 
 struct span resource_span(const struct sa_object *object, const char *path)

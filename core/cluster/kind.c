@@ -120,7 +120,7 @@ static struct kind kinds[KIND_COUNT] = {
     ROW(KIND_OTHER, CUSTOM("", "", ""), .fetch = FETCH_NEVER),
 };
 
-bool kind_add(const struct added_kind *added, enum sa_role role)
+bool kind_add(const struct added_kind *added)
 {
     for (size_t i = 0; i < MOST_ADDED_KINDS; i++) {
         struct added_kind *own = &added_kinds[i];
@@ -128,7 +128,7 @@ bool kind_add(const struct added_kind *added, enum sa_role role)
             continue;
         *own = *added;
         enum kind_id id = (enum kind_id)(KIND_FIRST_ADDED + i);
-        kinds[id] = (struct kind){.id = id, CUSTOM(own->group, own->name, own->resource), .role = role};
+        kinds[id] = (struct kind){.id = id, CUSTOM(own->group, own->name, own->resource)};
         return true;
     }
     return false;

@@ -4,7 +4,6 @@
 
 #include <stdbool.h>
 
-#include "sandaudit/role.h"
 #include "sandaudit/text.h"
 
 enum {
@@ -109,7 +108,6 @@ struct kind {
     const char *only_name;
     const char *only_namespace;
     const char *field_selector; /* for the rest that an audit reads only some of */
-    enum sa_role role;          /* that the config gives to an added kind */
     bool cluster_scoped;
     bool custom;
     bool network_policy;
@@ -121,6 +119,7 @@ struct added_kind {
     char name[KIND_TEXT_SIZE];
     char resource[KIND_TEXT_SIZE];
     char template_path[KIND_TEXT_SIZE]; /* empty if it shows no pod */
+    char role[KIND_TEXT_SIZE];          /* empty if the kind proves none */
 };
 
 /* For reading; kind_add writes. */
@@ -128,7 +127,7 @@ extern struct added_kind added_kinds[MOST_ADDED_KINDS];
 
 /* Gives a custom kind a row for the rest of the process, or renews the one that it was given. Call it before any
  * thread starts. Returns false when no row is left. */
-bool kind_add(const struct added_kind *added, enum sa_role role);
+bool kind_add(const struct added_kind *added);
 
 const struct kind *kind_get(enum kind_id id);
 /* Never NULL: a kind without a row is one of the last two. */

@@ -112,10 +112,11 @@ static void read_kind(const struct field *entry)
     }
     if ((role_name->value || !template->value) && !sa_role_parse(field_text(role_name), &role))
         field_misread(role_name, "sandbox, agent, tool-server or spawner");
+    snprintf(added.role, sizeof added.role, "%s", field_text(role_name));
     enum kind_id known = kind_find(arena_format(entry->reader->arena, "%s/v1", added.group), added.name)->id;
     if (known < KIND_FIRST_ADDED || known == KIND_OTHER_POLICY)
         field_misread(field_get(entry, "kind"), "one that sandaudit does not read already");
-    if (!entry->reader->misreads.count && !kind_add(&added, role))
+    if (!entry->reader->misreads.count && !kind_add(&added))
         field_misread(entry, arena_format(entry->reader->arena, "among the first %d", MOST_ADDED_KINDS));
 }
 
