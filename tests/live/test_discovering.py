@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from control_plane import eventually
+from control_plane import DISCOVERY_FORMS, eventually
 from population import careless_template, create_namespace, definition, named, replicated
 
 UPSTREAM = Path(__file__).resolve().parents[3] / "shared" / "upstream" / "agent-sandbox"
@@ -38,6 +38,15 @@ def await_removal(plane):
                "the definitions to go")
 
 
+def await_kinds(plane, definitions):
+    """A group shows in discovery with its first kind, and the others follow."""
+    def are_served():
+        answers = b"".join(plane.request("GET", "/apis", accept=form)[1] for form in DISCOVERY_FORMS).decode()
+        return all(f'"{each["spec"]["names"]["plural"]}"' in answers for each in definitions)
+
+    eventually(are_served, "every kind to be served")
+
+
 def roles(report):
     return {f"{each['kind']}/{each['name']}": each["role"] for each in report["workloads"]}
 
@@ -61,11 +70,13 @@ def test_without_the_definitions_ordinary_workloads_are_weighed(config, scan, ad
     assert report["gaps"] == set() and not {"Sandbox", "SandboxTemplate"} & set(report["kinds"])
 
 
-def test_with_the_definitions_references_are_followed(config, scan, add):
+def test_with_the_definitions_references_are_followed(plane, config, scan, add):
     def extension(kind, name, **spec):
         return named(f"{EXTENSIONS}/v1beta1", kind, name, NS, spec=spec)
 
-    add(*platform_definitions())
+    definitions = platform_definitions()
+    add(*definitions)
+    await_kinds(plane, definitions)
     add(extension("SandboxTemplate", "python", podTemplate=careless_template("python")),
         extension("SandboxWarmPool", "warm", replicas=1, sandboxTemplateRef={"name": "python"}),
         extension("SandboxClaim", "served", warmPoolRef={"name": "warm"}),
