@@ -21,11 +21,15 @@ static void add_claimed_labels(const struct workload *workload, struct reader *r
     }
 }
 
+static const struct field *labels_field(const struct field *template, const struct workload_kind *kind)
+{
+    return kind && kind->labels_path ? field_get(template, kind->labels_path) : field_labels(template);
+}
+
 static struct labels template_labels(const struct workload *workload, const struct field *template,
                                      const struct workload_kind *kind)
 {
-    struct labels labels =
-        labels_read(kind->labels_path ? field_get(template, kind->labels_path) : field_labels(template));
+    struct labels labels = labels_read(labels_field(template, kind));
     if (kind->add_labels)
         kind->add_labels(template->object, &labels, template->reader->arena);
     if (template->object == workload->object)
@@ -93,6 +97,11 @@ const struct pod *pod_view(struct scene *scene, struct workload *workload, const
     add_containers(pod, "containers", CONTAINER_REGULAR);
     add_containers(pod, "ephemeralContainers", CONTAINER_EPHEMERAL);
     return pod;
+}
+
+const struct field *pod_labels_field(const struct pod *pod)
+{
+    return labels_field(pod->template, workload_kind_of(pod->root->object->kind));
 }
 
 const struct field *pod_setting(const struct pod *pod, const struct container *container, const char *path)

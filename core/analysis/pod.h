@@ -50,6 +50,8 @@ const struct labels *workload_labels(struct scene *scene, struct workload *workl
     for (const struct container *each = (pod)->containers.items;                                                       \
          each && each != (pod)->containers.items + (pod)->containers.count; each++)
 
+/* Where its own labels are written. */
+const struct field *pod_labels_field(const struct pod *pod) SA_NEVER_NULL;
 /* The container's security setting, else the pod's. Where neither is set, the container's. */
 const struct field *pod_setting(const struct pod *pod, const struct container *container, const char *path);
 /* The first mount or device by which a container uses the volume, or NULL. */

@@ -5,7 +5,6 @@
 #include <strings.h>
 
 #include "analysis/target.h"
-#include "audit/additions.h"
 #include "audit/draft.h"
 #include "audit/evidence.h"
 #include "audit/score.h"
@@ -144,7 +143,7 @@ static struct sa_workload audit_workload(struct draft *draft, struct scene *scen
 {
     struct arena scratch = {0};
     struct reader reader = {.arena = &scratch};
-    const struct judgement *judgement = additions_heed(judge_workload(scene, workload, &reader));
+    const struct judgement *judgement = judge_workload(scene, workload, &reader);
     struct sa_workload kept = {
         .object = workload->object,
         .short_kind = short_kind_of(draft, workload->object, &scratch),

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "audit/additions.h"
 #include "audit/threat.h"
 #include "audit/waivers.h"
 #include "cluster/coverage.h"
@@ -86,7 +87,7 @@ const struct judgement *judge_workload(struct scene *scene, struct workload *wor
         if (judgement_status(judgement, i) > SA_STATUS_PASS)
             judgement->waivers[i] = waiver_for(scene, workload, &check_at(i)->about);
     }
-    return judgement;
+    return additions_heed(judgement);
 }
 
 enum sa_status judgement_status(const struct judgement *judgement, size_t check)

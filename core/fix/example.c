@@ -41,7 +41,7 @@ const char *example_job(const struct pod *pod, struct arena *arena)
         json_pack("{ss ss s{so ss} s{si si si s{s{so*} so}}}", "apiVersion", "batch/v1", "kind", "Job", "metadata",
                   "generateName", json_sprintf("%s-", pod->workload->object->id.name), "namespace", pod->ns, "spec",
                   "activeDeadlineSeconds", 3600, "ttlSecondsAfterFinished", 3600, "backoffLimit", 0, "template",
-                  "metadata", "labels", json_deep_copy(field_labels(pod->template)->value), "spec", spec);
+                  "metadata", "labels", json_deep_copy(pod_labels_field(pod)->value), "spec", spec);
     struct sa_buffer yaml = {0};
     if (job)
         tree_add_yaml(job, "", &yaml);

@@ -1,4 +1,6 @@
 """The resources of agent platforms, and those that the config adds."""
+import json
+
 import pytest
 from manifests import audit, container, deployment, network_policy, owned_by, pod, pod_spec, resource, text_of
 from test_discovery import MODEL, outcomes, variables, with_config
@@ -157,3 +159,16 @@ def test_a_fix_needs_a_template(sandaudit):
     patch = sandaudit.run("fix", "-f", "-", stdin=text_of(objects)).stdout
     assert "sandboxsets.agents.kruise.io" in patch and "/spec/template/spec/" in patch
     assert "agents.kagent.dev" not in patch
+
+
+def test_a_fix_promises_nothing_that_a_controller_would_undo_and_labels_the_right_place(sandaudit):
+    injected = resource("agents.kruise.io/v1alpha1", "SandboxSet", "injected",
+                        spec={"template": {"spec": pod_spec()}, "runtimes": [{"name": "csi"}]})
+    runtime = resource("runtime.agentcube.volcano.sh/v1alpha1", "AgentRuntime", "loop", ns="other",
+                       spec={"podTemplate": {"spec": pod_spec()}})
+    plan = json.loads(sandaudit.run("fix", "-f", "-", "-o", "json", stdin=text_of([injected, runtime])).stdout)
+    fixes = {each["name"]: each for each in plan["workloads"]}
+    assert fixes["injected"]["scoreAfter"] == 0
+    ingress = next(each for each in fixes["loop"]["edits"] if each["check"] == "ingress-default-deny")
+    assert ingress["operations"][0]["path"] == 'spec.podTemplate.labels["sandaudit/workload"]'
+    assert "ingress-default-deny" not in {each["check"] for each in fixes["loop"]["left"]}

@@ -127,7 +127,7 @@ static struct cel_value read_map(const struct field *map, struct arena *arena)
 struct applicant applicant_of(const struct pod *pod, struct arena *arena)
 {
     struct applicant applicant = {
-        .identity = {cel_unknown_but_set(NAME_IS_FREE), read_map(field_labels(pod->template), arena),
+        .identity = {cel_unknown_but_set(NAME_IS_FREE), read_map(pod_labels_field(pod), arena),
                      read_map(field_annotations(pod->template), arena)},
         .spec = defaults_for_pod(read_map(pod->spec, arena), arena),
     };

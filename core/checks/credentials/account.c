@@ -94,7 +94,7 @@ static void judge_cloud_marks(const struct pod *pod, struct verdict *verdict)
     };
     static const char *const audiences[] = {"amazonaws.com", "AzureADTokenExchange", "iam.googleapis.com",
                                             ".svc.id.goog"};
-    const struct field *azure = field_key(field_labels(pod->template), "azure.workload.identity/use");
+    const struct field *azure = field_key(pod_labels_field(pod), "azure.workload.identity/use");
     if (field_is(azure, "true"))
         verdict_fail(verdict, azure, "it asks for an Azure workload identity");
     EACH_CONTAINER (container, pod)

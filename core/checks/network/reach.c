@@ -50,7 +50,7 @@ static void closed(const struct inquiry *inquiry, struct range_set addresses, co
 
 static const struct field *origin_of(const struct pod *pod, const struct rule *rule)
 {
-    return rule->origin ? rule->origin : field_labels(pod->template);
+    return rule->origin ? rule->origin : pod_labels_field(pod);
 }
 
 static void fail_if_open(const struct inquiry *inquiry, struct passage passage, const char *what)
@@ -84,11 +84,11 @@ static void ask_default_deny(const struct inquiry *inquiry)
     const struct rule *rule = reach_opens_all(inquiry->reach, (struct range_set){&every_ipv4, 1}, pod->arena);
     rule = rule ? rule : reach_opens_all(inquiry->reach, inquiry->landmarks->ipv6, pod->arena);
     if (inquiry->reach->lets_unnamed_through)
-        verdict_fail(inquiry->verdict, field_labels(pod->template),
+        verdict_fail(inquiry->verdict, pod_labels_field(pod),
                      "no policy isolates it for %s, so what no rule names is allowed", direction);
     else if (rule && !rule->origin)
-        verdict_fail(inquiry->verdict, field_labels(pod->template),
-                     "its %s is passed on, and no later policy isolates it", direction);
+        verdict_fail(inquiry->verdict, pod_labels_field(pod), "its %s is passed on, and no later policy isolates it",
+                     direction);
     else if (rule)
         verdict_fail(inquiry->verdict, rule->origin, "%s allows every %s on every port", rule->name,
                      inquiry->direction == EGRESS ? "destination" : "source");

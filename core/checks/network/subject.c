@@ -175,7 +175,7 @@ struct subject subject_of(const struct pod *pod, struct proposal *proposal)
 struct subject subject_by_label(const struct pod *pod, struct proposal *proposal)
 {
     const char *stem = stem_of(pod->workload->object, pod->arena);
-    const struct field *label = field_key(field_labels(pod->template), WORKLOAD_LABEL);
+    const struct field *label = field_key(pod_labels_field(pod), WORKLOAD_LABEL);
     if (!field_is(label, stem))
         propose_set(proposal, label, proposal_string(proposal, stem));
     return (struct subject){json_pack("{ss}", WORKLOAD_LABEL, stem), stem};
