@@ -94,9 +94,9 @@ static enum exit_status run(struct options *options)
         return console_fail("%s", error.message);
     if (command)
         return run_command(command, options);
-    const char *stray = options_given(options, FLAGS_FIX);
+    const char *stray = options_given(options, FLAGS_FIX | FLAGS_SCAFFOLD);
     if (stray)
-        return console_fail("--%s applies only to fix", stray);
+        return console_fail("--%s applies only to %s", stray, options_given(options, FLAGS_FIX) ? "fix" : "scaffold");
     return options->output || !isatty(STDOUT_FILENO) ? run_command(&scan_command, options) : screen_run(options);
 }
 

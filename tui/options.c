@@ -19,6 +19,9 @@ enum flag_id {
     FLAG_PROFILE,
     FLAG_CONFIG,
     FLAG_REVIEW,
+    FLAG_FAIL_ON_UNKNOWN,
+    FLAG_RUNTIME,
+    FLAG_GATEWAY,
     FLAG_UP_TO,
     FLAG_ONLY,
     FLAG_OUT_DIR,
@@ -52,6 +55,9 @@ static const struct flag flags[] = {
     [FLAG_PROFILE] = {FLAGS_POLICY, 0, "profile", "NAME", "standard (the default) or strict"},
     [FLAG_CONFIG] = {FLAGS_POLICY, 0, "config", "FILE", "instead of .sandaudit.yaml, here or the user's own"},
     [FLAG_REVIEW] = {FLAGS_POLICY, 0, "review", "FILE", "waivers, answers and confirmed roles"},
+    [FLAG_FAIL_ON_UNKNOWN] = {FLAGS_UNKNOWN_GATE, 0, "fail-on-unknown", NULL, "exit 1 for an unknown too"},
+    [FLAG_RUNTIME] = {FLAGS_SCAFFOLD, 0, "runtime", "NAME", "gvisor (the default) or kata"},
+    [FLAG_GATEWAY] = {FLAGS_SCAFFOLD, 0, "gateway", "NS/APP:PORT", "the one way out that sandboxes get"},
     [FLAG_UP_TO] = {FLAGS_FIX, 0, "up-to", "CLASS", "safe, test-first (the default) or aggressive"},
     [FLAG_ONLY] = {FLAGS_FIX, 0, "only", "CHECK,...", "fix only these checks; repeatable"},
     [FLAG_OUT_DIR] = {FLAGS_FIX, 0, "out-dir", "DIR", "write a bundle with apply.sh and rollback.sh"},
@@ -171,6 +177,17 @@ static bool apply(struct options *options, const struct flag *flag, const char *
         options->profile_given = true;
         if (!sa_profile_parse(value, &options->audit.profile))
             expected = "standard or strict";
+        break;
+    case FLAG_FAIL_ON_UNKNOWN:
+        options->fail_on_unknown = true;
+        break;
+    case FLAG_RUNTIME:
+        options->kata = strcmp(value, "kata") == 0;
+        if (!options->kata && strcmp(value, "gvisor") != 0)
+            expected = "gvisor or kata";
+        break;
+    case FLAG_GATEWAY:
+        options->gateway = value;
         break;
     case FLAG_UP_TO:
         if (!sa_fix_class_parse(value, &options->fix.up_to) || options->fix.up_to == SA_FIX_MANUAL)
@@ -325,6 +342,9 @@ void options_describe(unsigned groups, struct sa_buffer *out)
         {FLAGS_LIVE, "Live cluster"},
         {FLAGS_SCOPE, "Scope"},
         {FLAGS_POLICY, "Policy"},
+        {FLAGS_GATE, "Gate"},
+        {FLAGS_UNKNOWN_GATE, "Unknowns"},
+        {FLAGS_SCAFFOLD, "Scaffold"},
         {FLAGS_FIX, "Fixes"},
         {FLAGS_GENERAL, "General"},
     };

@@ -11,6 +11,7 @@
 
 enum exit_status {
     STATUS_OK = 0,
+    STATUS_GATE_FAILED = 1,
     STATUS_TROUBLE = 2, /* wrong usage, or an input or output that failed */
 };
 
@@ -21,6 +22,9 @@ enum flag_group {
     FLAGS_POLICY = 1 << 3,
     FLAGS_FIX = 1 << 4,
     FLAGS_GENERAL = 1 << 5,
+    FLAGS_GATE = 1 << 6,
+    FLAGS_UNKNOWN_GATE = 1 << 7,
+    FLAGS_SCAFFOLD = 1 << 8,
     FLAGS_AUDIT = FLAGS_SOURCE | FLAGS_LIVE | FLAGS_SCOPE | FLAGS_POLICY,
 };
 
@@ -32,6 +36,9 @@ struct options {
     const char *output;
     const char *out_dir;
     bool write;
+    bool fail_on_unknown;
+    bool kata;
+    const char *gateway;
     bool help;
     bool version;
     struct sa_source source;
