@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "analysis/target.h"
+#include "audit/additions.h"
 #include "audit/draft.h"
 #include "audit/evidence.h"
 #include "audit/score.h"
@@ -143,13 +144,14 @@ static struct sa_workload audit_workload(struct draft *draft, struct scene *scen
 {
     struct arena scratch = {0};
     struct reader reader = {.arena = &scratch};
-    const struct judgement *judgement = judge_workload(scene, workload, &reader);
+    const struct judgement *judgement = additions_heed(judge_workload(scene, workload, &reader));
     struct sa_workload kept = {
         .object = workload->object,
         .short_kind = short_kind_of(draft, workload->object, &scratch),
         .role = workload->role,
         .confidence = workload->confidence,
         .role_reason = keep_text(draft, workload->role_reason),
+        .contested = workload->contested,
         .manager = keep_text(draft, manager_of(workload->object, &scratch)),
         .pods = workload->pods.count,
         .score = score_of(judgement),
@@ -162,6 +164,13 @@ static struct sa_workload audit_workload(struct draft *draft, struct scene *scen
     keep_signals(draft, judgement, &kept);
     arena_finish(&scratch);
     return kept;
+}
+
+static void keep_candidate(struct draft *draft, struct scene *scene, const struct workload *workload)
+{
+    ARENA_APPEND(&draft->arena, draft->candidates,
+                 (struct sa_candidate){workload->object, short_kind_of(draft, workload->object, &scene->arena),
+                                       workload->likely_role, keep_text(draft, workload->role_reason)});
 }
 
 /* The scene's order within each score, so that no two ever tie. */
@@ -192,6 +201,8 @@ struct sa_audit *sa_audit_create(struct sa_cluster *cluster, const struct sa_aud
             SA_APPEND(workloads, audit_workload(draft, scene, workload));
         else if (workload->in_scope)
             audit->ordinary_count++;
+        if (workload->in_scope && !workload->role && workload->likely_role && !workload->opted_out)
+            keep_candidate(draft, scene, workload);
         if (workload->in_scope && workload->opted_out)
             ARENA_APPEND(
                 &draft->arena, draft->opt_outs,
@@ -201,6 +212,8 @@ struct sa_audit *sa_audit_create(struct sa_cluster *cluster, const struct sa_aud
     audit->workload_count = workloads.count;
     audit->opt_outs = draft->opt_outs.items;
     audit->opt_out_count = draft->opt_outs.count;
+    audit->candidates = draft->candidates.items;
+    audit->candidate_count = draft->candidates.count;
     free(workloads.items);
     draft_add_rows(draft);
     draft_add_remarks(draft, scene);

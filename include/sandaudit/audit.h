@@ -78,6 +78,7 @@ struct sa_workload {
     enum sa_role role;
     enum sa_confidence confidence;
     const char *role_reason;
+    bool contested;      /* the role outranks a laxer one that was declared, as the reason says */
     const char *manager; /* "Helm release shop", or NULL */
     size_t pods;         /* those that have not finished */
     struct sa_score score;
@@ -98,6 +99,14 @@ struct sa_row {
     const struct sa_workload *const *workloads;
     size_t workload_count;
     size_t pods;
+};
+
+/* A workload with some signs of a role, but too few to be scored. */
+struct sa_candidate {
+    const struct sa_object *object;
+    const char *short_kind;
+    enum sa_role role; /* the likeliest */
+    const char *reason;
 };
 
 /* A workload whose role the config or the review takes away, or makes laxer. */
@@ -135,6 +144,8 @@ struct sa_audit {
     size_t opt_out_count;
     const struct sa_waiver_use *waivers; /* in the review's order */
     size_t waiver_count;
+    const struct sa_candidate *candidates; /* by namespace and name; they count among the ordinary */
+    size_t candidate_count;
 };
 
 /* Takes over `cluster`. The options must have passed sa_audit_options_check. */
