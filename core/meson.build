@@ -10,6 +10,7 @@ subdir('checks')
 subdir('audit')
 subdir('fix')
 subdir('report')
+subdir('proving')
 
 core_headers = include_directories('.')
 core_libraries = [

@@ -7,7 +7,9 @@
 #include "console.h"
 #include "screen/screen.h"
 
-static const struct command *const commands[] = {&scan_command, &fix_command, &explain_command, &rbac_command};
+static const struct command *const commands[] = {
+    &scan_command, &fix_command, &verify_command, &probe_command, &scaffold_command, &explain_command, &rbac_command,
+};
 
 static const struct command *find_command(const char *name)
 {

@@ -12,8 +12,11 @@ tui_libraries = [core, curses, dependency('yaml-0.1')]
 tui_sources = [default_theme] + files(
   'commands/explain.c',
   'commands/fix.c',
+  'commands/probe.c',
   'commands/rbac.c',
+  'commands/scaffold.c',
   'commands/scan.c',
+  'commands/verify.c',
   'console.c',
   'main.c',
   'options.c',

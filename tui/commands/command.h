@@ -16,6 +16,9 @@ struct command {
 
 extern const struct command scan_command;
 extern const struct command fix_command;
+extern const struct command verify_command;
+extern const struct command probe_command;
+extern const struct command scaffold_command;
 extern const struct command explain_command;
 extern const struct command rbac_command;
 

@@ -20,6 +20,7 @@ struct request {
     struct query query;
     struct client *client;
     char *path;
+    const char *object; /* of a dry run; else NULL */
     int64_t due;
     unsigned pauses;
     unsigned breaks;
@@ -116,6 +117,11 @@ struct request *client_get(struct client *client, const struct query *query)
     request->due = clock_now_ms() + query->delay_ms;
     SA_APPEND(client->waiting, request);
     return request;
+}
+
+void client_dry_run(struct client *client, const struct query *query, const char *object)
+{
+    client_get(client, query)->object = object;
 }
 
 bool client_is_held_back(const struct client *client)
@@ -259,7 +265,8 @@ static int64_t plan_retry(struct client *client, struct request *request, CURLco
 static void conclude(struct client *client, struct request *request, CURLcode result)
 {
     long status = transfer_status(&request->transfer);
-    if (status == HTTP_OK || status == HTTP_FORBIDDEN)
+    long success = request->object ? HTTP_CREATED : HTTP_OK;
+    if (status == success || status == HTTP_FORBIDDEN)
         login_accepted(&client->login, request->generation);
     int64_t delay = plan_retry(client, request, result, status);
     if (delay >= 0) {
@@ -275,7 +282,7 @@ static void conclude(struct client *client, struct request *request, CURLcode re
     struct sa_buffer failure = {0};
     if (result != CURLE_OK) {
         describe_break(request, result, &failure);
-    } else if (status != HTTP_OK) {
+    } else if (status != success) {
         describe_refusal(client, request, status, &failure);
     } else if (!request->query.on_event) {
         response.body = parse(client, sa_buffer_text(&request->body), request->body.length);
@@ -294,7 +301,7 @@ static void start(struct client *client, struct request *request)
     request->generation = client->login.generation;
     request->deadline = clock_now_ms() + (client->timeout_ms ? client->timeout_ms : MAX_SILENCE_MS);
     const char *accept = request->query.accept ? request->query.accept : "application/json";
-    CURLcode result = transfer_init(&request->transfer, &client->login, request->path, accept);
+    CURLcode result = transfer_init(&request->transfer, &client->login, request->path, accept, request->object);
     CURL *handle = request->transfer.handle;
     curl_easy_setopt(handle, CURLOPT_PRIVATE, request);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, receive_body);

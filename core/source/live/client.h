@@ -1,4 +1,4 @@
-/* Many GETs at once on one thread, with the retries that kubectl makes. It can send nothing but GET. */
+/* Many requests at once on one thread, with the retries that kubectl makes. It can send only GETs and dry runs. */
 #ifndef SOURCE_LIVE_CLIENT_H
 #define SOURCE_LIVE_CLIENT_H
 
@@ -9,6 +9,7 @@
 
 enum {
     HTTP_OK = 200,
+    HTTP_CREATED = 201,
     HTTP_UNAUTHORIZED = 401,
     HTTP_FORBIDDEN = 403,
     HTTP_NOT_FOUND = 404,
@@ -49,6 +50,8 @@ struct client *client_create(const struct target *target, const struct sa_monito
 void client_destroy(struct client *client);
 
 struct request *client_get(struct client *client, const struct query *query) SA_NEVER_NULL;
+/* Asks whether the JSON `object` could be created at the query's path. It must outlive the request. */
+void client_dry_run(struct client *client, const struct query *query, const char *object);
 /* Takes NULL. Not for use inside a query's functions. */
 void client_cancel(struct client *client, struct request *request);
 /* Sends what is due and handles what has come, waiting a tenth of a second at most. */

@@ -3,6 +3,7 @@ core_sources += files(
   'clock.c',
   'collection.c',
   'discovery.c',
+  'dry_run.c',
   'encoding.c',
   'feed.c',
   'freeze.c',

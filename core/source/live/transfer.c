@@ -44,7 +44,19 @@ static void set_from_environment(struct setup *setup, CURLoption option, const c
         SET(setup, option, value);
 }
 
-static void set_url(struct setup *setup, const struct target *target, const char *path)
+/* The only place that makes a POST. A `?` or `#` in the URL could keep the server from seeing the parameter. */
+static void set_dry_run(struct setup *setup, const char *url, const char *object)
+{
+    if (strpbrk(url, "?#")) {
+        keep_first_failure(setup, CURLE_URL_MALFORMAT);
+        return;
+    }
+    SET(setup, CURLOPT_URL, arena_format(&setup->arena, "%s?dryRun=All", url));
+    SET(setup, CURLOPT_COPYPOSTFIELDS, object);
+    append(&setup->transfer->headers, "Content-Type: application/json");
+}
+
+static void set_url(struct setup *setup, const struct target *target, const char *path, const char *object)
 {
     const struct url *server = &target->server;
     const char *name = target->server_name;
@@ -57,7 +69,11 @@ static void set_url(struct setup *setup, const struct target *target, const char
         append(&setup->transfer->headers, arena_format(&setup->arena, "Host: %s", server->authority));
         SET(setup, CURLOPT_CONNECT_TO, setup->transfer->route);
     }
-    SET(setup, CURLOPT_URL, arena_format(&setup->arena, "%s%s", base, path));
+    const char *url = arena_format(&setup->arena, "%s%s", base, path);
+    if (object)
+        set_dry_run(setup, url, object);
+    else
+        SET(setup, CURLOPT_URL, url);
     SET(setup, CURLOPT_PATH_AS_IS, 1L);
     SET(setup, CURLOPT_FOLLOWLOCATION, 0L);
 }
@@ -123,14 +139,15 @@ static int keep_from_plugins(void *data, curl_socket_t socket, curlsocktype purp
     return fcntl(socket, F_SETFD, FD_CLOEXEC) == 0 ? CURL_SOCKOPT_OK : CURL_SOCKOPT_ERROR;
 }
 
-CURLcode transfer_init(struct transfer *transfer, const struct login *login, const char *path, const char *accept)
+CURLcode transfer_init(struct transfer *transfer, const struct login *login, const char *path, const char *accept,
+                       const char *object)
 {
     const struct target *target = login->target;
     *transfer = (struct transfer){.handle = curl_easy_init()};
     if (!transfer->handle)
         sa_out_of_memory();
     struct setup setup = {.transfer = transfer};
-    set_url(&setup, target, path);
+    set_url(&setup, target, path, object);
     set_proxy(&setup, target);
     if (target->tls)
         set_tls(&setup, target, &login->credentials);

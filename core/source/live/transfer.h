@@ -1,4 +1,4 @@
-/* One GET as libcurl sends it. All that guards the connection and the credentials is set here. */
+/* One GET or dry run as libcurl sends it. All that guards the connection and the credentials is set here. */
 #ifndef SOURCE_LIVE_TRANSFER_H
 #define SOURCE_LIVE_TRANSFER_H
 
@@ -13,8 +13,10 @@ struct transfer {
     char detail[CURL_ERROR_SIZE];
 };
 
-/* Returns the first failure among the options, as going on without one could be unsafe. Finish it even then. */
-CURLcode transfer_init(struct transfer *transfer, const struct login *login, const char *path, const char *accept);
+/* Returns the first failure among the options, as going on without one could be unsafe. Finish it even then.
+ * With an `object` it is a POST, which always has dryRun=All for its whole query. */
+CURLcode transfer_init(struct transfer *transfer, const struct login *login, const char *path, const char *accept,
+                       const char *object);
 /* Leaves it zeroed. */
 void transfer_finish(struct transfer *transfer);
 /* 0 until the answer's headers are in. */

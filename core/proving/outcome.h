@@ -1,0 +1,24 @@
+/* What the answer to a dry run proves. */
+#ifndef PROVING_OUTCOME_H
+#define PROVING_OUTCOME_H
+
+#include "proving/variant.h"
+#include "sandaudit/proving.h"
+#include "source/live/dry_run.h"
+
+/* The texts live in the scene. */
+struct reply {
+    bool admitted;
+    bool denied;         /* for what the pod holds, rather than for who asked, or when */
+    const char *message; /* why it was not admitted */
+    struct {
+        enum match present;
+        const char *reason;
+    } flaws[FLAW_COUNT]; /* of the pod as it would be stored */
+};
+
+struct reply reply_read(struct scene *scene, const struct dry_answer *answer);
+/* The variant is left for the caller to name. */
+struct sa_trial reply_judge(const struct reply *reply, enum flaw flaw);
+
+#endif

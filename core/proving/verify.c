@@ -1,0 +1,312 @@
+/* Asks each namespace's admission chain about control pods, then about their bad variants. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cluster/coverage.h"
+#include "discover/discover.h"
+#include "proving/control.h"
+#include "proving/outcome.h"
+
+#define SPOILT "hardened, then mutated"
+
+struct session {
+    struct sa_verification verification; /* first, so that it leads back to its session */
+    struct scene *scene;                 /* holds all the memory */
+    struct dry_runner *runner;
+};
+
+struct dry_run {
+    struct scene *scene;
+    struct reply reply;
+};
+
+/* The questions to one namespace. */
+struct inquest {
+    struct session *session;
+    struct scene *scene;
+    const char *ns;
+    struct map sent;               /* a pod's text to its dry run */
+    SA_LIST(const char *) classes; /* for a control, the likeliest first */
+    const char *obstacle;          /* why a control was not admitted, under the likeliest class if there is one */
+    const char *undecided;         /* why some control was neither admitted nor denied */
+    SA_LIST(struct sa_trial) trials[FLAW_COUNT];
+};
+
+static void receive(void *owner, const struct dry_answer *answer)
+{
+    struct dry_run *run = owner;
+    run->reply = reply_read(run->scene, answer);
+}
+
+/* The reply is there after dry_runner_await. Like pods are sent once. */
+static struct dry_run *submit(struct inquest *inquest, const json_t *pod)
+{
+    struct session *session = inquest->session;
+    char *text = json_dumps(pod, JSON_COMPACT | JSON_SORT_KEYS);
+    struct dry_run *run = map_get(&inquest->sent, text);
+    if (!run) {
+        const char *kept = arena_copy(&inquest->scene->arena, text);
+        run = ARENA_NEW(&inquest->scene->arena, struct dry_run);
+        run->scene = inquest->scene;
+        map_put(&inquest->sent, kept, run);
+        dry_runner_submit(session->runner, inquest->ns, kept, receive, run);
+        session->verification.dry_runs++;
+    }
+    free(text);
+    return run;
+}
+
+/* Of one variant under several controls, the worst outcome stands. */
+static void record(struct inquest *inquest, enum flaw flaw, const char *variant, struct sa_trial trial)
+{
+    trial.variant = variant;
+    for (size_t i = 0; i < inquest->trials[flaw].count; i++) {
+        struct sa_trial *earlier = &inquest->trials[flaw].items[i];
+        if (strcmp(earlier->variant, variant) == 0) {
+            *earlier = trial.outcome > earlier->outcome ? trial : *earlier;
+            return;
+        }
+    }
+    ARENA_APPEND(&inquest->scene->arena, inquest->trials[flaw], trial);
+}
+
+static const char *describe_labels(const json_t *control, struct arena *arena)
+{
+    struct sa_buffer text = {0};
+    const char *key;
+    json_t *value;
+    json_object_foreach (json_object_get(json_object_get(control, "metadata"), "labels"), key, value)
+        sa_buffer_printf(&text, "%s%s=%s", text.length ? "," : "labels ", key, json_string_value(value));
+    return text.length ? arena_take(arena, &text) : "no labels";
+}
+
+static void try_variants(struct inquest *inquest, const json_t *control)
+{
+    struct arena *arena = &inquest->scene->arena;
+    struct bad_pods variants = variants_of(inquest->scene, inquest->ns, control);
+    const struct dry_run **runs = arena_alloc(arena, variants.list.count, sizeof *runs);
+    for (size_t i = 0; i < variants.list.count; i++)
+        runs[i] = submit(inquest, variants.list.items[i].pod);
+    dry_runner_await(inquest->session->runner);
+    for (size_t i = 0; i < variants.list.count; i++) {
+        const struct bad_pod *variant = &variants.list.items[i];
+        struct sa_trial trial = reply_judge(&runs[i]->reply, variant->flaw);
+        if (trial.outcome == SA_OUTCOME_ADMITTED)
+            trial.message = arena_format(arena, "%s (sent with %s)", trial.message, describe_labels(control, arena));
+        record(inquest, variant->flaw, variant->what, trial);
+    }
+}
+
+/* A mutation can spoil a good pod too. */
+static void record_spoiling(struct inquest *inquest, const char *class_name, const struct reply *reply)
+{
+    struct scene *scene = inquest->scene;
+    const struct sa_object *class =
+        class_name ? cluster_find(scene->cluster, KIND_RUNTIME_CLASS, "", class_name) : NULL;
+    bool was_secure = class && class_is_secure(scene, inquest->ns, class) == MATCH_YES;
+    for (enum flaw flaw = 0; flaw < FLAW_COUNT; flaw++)
+        if ((flaw != FLAW_RUNTIME || was_secure) && reply->flaws[flaw].present == MATCH_YES)
+            record(inquest, flaw, SPOILT, reply_judge(reply, flaw));
+}
+
+static const struct reply *try_class(struct inquest *inquest, const json_t *control, const char *class_name)
+{
+    json_t *pod = control_with_class(control, class_name);
+    const struct reply *reply = &submit(inquest, pod)->reply;
+    dry_runner_await(inquest->session->runner);
+    if (reply->admitted) {
+        try_variants(inquest, pod);
+        record_spoiling(inquest, class_name, reply);
+    } else if (!inquest->obstacle || (class_name && class_name == inquest->classes.items[0])) {
+        inquest->obstacle = reply->message;
+    }
+    json_decref(pod);
+    return reply;
+}
+
+/* Under the first class that is admitted, and under none: some rules bind only the pods of a sandbox runtime. */
+static bool try_control(struct inquest *inquest, const json_t *control)
+{
+    const struct reply *reply = try_class(inquest, control, NULL);
+    bool admitted = reply->admitted;
+    const char *undecided = reply->denied ? NULL : reply->message;
+    for (size_t i = 0; i < inquest->classes.count; i++) {
+        reply = try_class(inquest, control, inquest->classes.items[i]);
+        if (reply->admitted)
+            return true;
+        undecided = undecided || reply->denied ? undecided : reply->message;
+    }
+    if (!admitted && !inquest->undecided)
+        inquest->undecided = undecided;
+    return admitted;
+}
+
+/* Takes over the list. */
+static void try_controls(struct inquest *inquest, json_t *controls)
+{
+    for (size_t i = 0; i < json_array_size(controls); i++)
+        try_control(inquest, json_array_get(controls, i));
+    json_decref(controls);
+}
+
+/* `model` may be NULL. */
+static void choose_classes(struct inquest *inquest, const struct pod *model)
+{
+    struct scene *scene = inquest->scene;
+    const char *own = model ? field_string(field_get(model->spec, "runtimeClassName")) : NULL;
+    const struct sa_object *own_class = own ? cluster_find(scene->cluster, KIND_RUNTIME_CLASS, "", own) : NULL;
+    inquest->classes.count = 0;
+    if (own && (!own_class || class_is_secure(scene, inquest->ns, own_class) != MATCH_NO))
+        ARENA_APPEND(&scene->arena, inquest->classes, own);
+    struct object_list classes = cluster_all(scene->cluster, KIND_RUNTIME_CLASS);
+    /* Insecure ones come last, for a namespace that admits no other. */
+    static const enum match order[] = {MATCH_YES, MATCH_MAYBE, MATCH_NO};
+    for (size_t o = 0; o < SA_COUNT(order); o++)
+        for (size_t i = 0; i < classes.count; i++)
+            if (class_is_secure(scene, inquest->ns, classes.items[i]) == order[o])
+                ARENA_APPEND(&scene->arena, inquest->classes, classes.items[i]->id.name);
+}
+
+static void try_model(struct inquest *inquest, const struct pod *model)
+{
+    choose_classes(inquest, model);
+    json_t *bare = control_bare(inquest->scene, inquest->ns, model);
+    json_t *like = model ? control_like(model) : json_incref(bare);
+    bool like_admitted = try_control(inquest, like);
+    bool bare_admitted = try_control(inquest, bare);
+    if (like_admitted && !bare_admitted)
+        try_controls(inquest, control_without_each_label(like));
+    if (like_admitted || bare_admitted)
+        try_controls(inquest, control_with_each_exemption(inquest->scene, bare_admitted ? bare : like));
+    json_decref(bare);
+    json_decref(like);
+}
+
+/* Like Jobs share a row, and one stands for them all. */
+static void try_namespace(struct inquest *inquest)
+{
+    const struct sa_audit *audit = inquest->session->verification.audit;
+    struct scene *scene = inquest->scene;
+    bool has_model = false;
+    for (size_t i = 0; i < audit->row_count; i++) {
+        const struct sa_object *object = audit->rows[i].workloads[0]->object;
+        struct workload *workload = strcmp(object->id.ns, inquest->ns) == 0 ? scene_workload_of(scene, object) : NULL;
+        if (workload && workload->kind) {
+            try_model(inquest, pod_view(scene, workload, object, &scene->reader));
+            has_model = true;
+        }
+    }
+    if (!has_model)
+        try_model(inquest, NULL);
+    if (!inquest->trials[FLAW_RUNTIME].count)
+        return;
+    inquest->obstacle = NULL;
+    for (enum flaw flaw = 0; inquest->undecided && flaw < FLAW_COUNT; flaw++)
+        record(inquest, flaw, "with other labels or another account",
+               (struct sa_trial){.outcome = SA_OUTCOME_UNKNOWN, .message = inquest->undecided});
+    if (!coverage_has(scene->cluster, KIND_RUNTIME_CLASS, NULL))
+        record(inquest, FLAW_RUNTIME, "with any other class",
+               (struct sa_trial){.outcome = SA_OUTCOME_UNKNOWN,
+                                 .message = coverage_gap(scene->cluster, KIND_RUNTIME_CLASS, &scene->arena)});
+}
+
+static const struct sa_finding *worst_finding(const struct sa_audit *audit, const char *ns,
+                                              const struct sa_check *check)
+{
+    const struct sa_finding *worst = NULL;
+    for (const struct sa_workload *each = audit->workloads; each < audit->workloads + audit->workload_count; each++)
+        for (size_t i = 0; strcmp(each->object->id.ns, ns) == 0 && i < each->finding_count; i++)
+            if (each->findings[i].check == check && (!worst || each->findings[i].status > worst->status))
+                worst = &each->findings[i];
+    return worst;
+}
+
+static struct sa_ruling rule_on(const struct inquest *inquest, enum flaw flaw)
+{
+    struct sa_ruling ruling = {
+        .check = flaw_check(flaw),
+        .audited = worst_finding(inquest->session->verification.audit, inquest->ns, flaw_check(flaw)),
+        .trials = inquest->trials[flaw].items,
+        .trial_count = inquest->trials[flaw].count,
+    };
+    enum sa_outcome worst = ruling.trial_count ? SA_OUTCOME_REFUSED : SA_OUTCOME_UNKNOWN;
+    for (size_t i = 0; i < ruling.trial_count; i++)
+        worst = ruling.trials[i].outcome > worst ? ruling.trials[i].outcome : worst;
+    ruling.status = worst == SA_OUTCOME_ADMITTED  ? SA_STATUS_FAIL
+                    : worst == SA_OUTCOME_UNKNOWN ? SA_STATUS_UNKNOWN
+                                                  : SA_STATUS_PASS;
+    enum sa_status opposite = ruling.status == SA_STATUS_PASS ? SA_STATUS_FAIL : SA_STATUS_PASS;
+    ruling.differs = ruling.status != SA_STATUS_UNKNOWN && ruling.audited && ruling.audited->status == opposite;
+    return ruling;
+}
+
+static struct sa_verified_namespace verify_namespace(struct session *session, const char *ns)
+{
+    struct scene *scene = session->scene;
+    struct inquest inquest = {.session = session, .scene = scene, .ns = ns};
+    try_namespace(&inquest);
+    map_finish(&inquest.sent);
+    SA_LIST(struct sa_ruling) rulings = {0};
+    for (enum flaw flaw = 0; flaw < FLAW_COUNT; flaw++) {
+        if (flaw_check(flaw)->strict_only && scene->profile != SA_PROFILE_STRICT)
+            continue;
+        struct sa_ruling ruling = rule_on(&inquest, flaw);
+        session->verification.counts[ruling.status]++;
+        ARENA_APPEND(&scene->arena, rulings, ruling);
+    }
+    return (struct sa_verified_namespace){ns, inquest.obstacle, rulings.items, rulings.count};
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* A sandbox namespace is empty between tasks, so one that is named or declares a role counts without a workload. */
+static void verify_namespaces(struct session *session)
+{
+    const struct sa_audit *audit = session->verification.audit;
+    struct arena *arena = &session->scene->arena;
+    SA_LIST(const char *) names = {0};
+    for (size_t i = 0; i < audit->workload_count; i++)
+        if (*audit->workloads[i].object->id.ns)
+            ARENA_APPEND(arena, names, audit->workloads[i].object->id.ns);
+    for (size_t i = 0; i < audit->options.namespace_count; i++)
+        ARENA_APPEND(arena, names, audit->options.namespaces[i]);
+    struct object_list all = cluster_all(audit->cluster, KIND_NAMESPACE);
+    for (size_t i = 0; !audit->options.namespace_count && !audit->options.selector && i < all.count; i++)
+        if (object_label(all.items[i], ROLE_KEY) || object_annotation(all.items[i], ROLE_KEY))
+            ARENA_APPEND(arena, names, all.items[i]->id.name);
+    if (names.count)
+        qsort(names.items, names.count, sizeof *names.items, compare_names);
+    struct sa_verified_namespace *verified = arena_alloc(arena, names.count, sizeof *verified);
+    session->verification.namespaces = verified;
+    for (size_t i = 0; i < names.count; i++)
+        if (!i || strcmp(names.items[i], names.items[i - 1]) != 0)
+            verified[session->verification.namespace_count++] = verify_namespace(session, names.items[i]);
+}
+
+struct sa_verification *sa_verify(const struct sa_audit *audit, const struct sa_source *source, struct sa_error *error)
+{
+    /* The current context may have changed since the audit was read. */
+    struct sa_source same = *source;
+    same.context = audit->cluster->context;
+    struct dry_runner *runner = dry_runner_create(&same, error);
+    if (!runner)
+        return NULL;
+    struct session *session = sa_alloc(1, sizeof *session);
+    session->verification.audit = audit;
+    session->scene = discover(audit->cluster, &audit->options);
+    session->runner = runner;
+    verify_namespaces(session);
+    dry_runner_destroy(runner);
+    return &session->verification;
+}
+
+void sa_verification_destroy(struct sa_verification *verification)
+{
+    struct session *session = (struct session *)verification;
+    if (session)
+        scene_destroy(session->scene);
+    free(session);
+}

@@ -1,0 +1,73 @@
+/* Proof from the cluster itself: asking its admission chain, a Job that looks from inside, and a sound namespace to
+ * start from. What is added to a buffer is safe to print on a terminal. */
+#ifndef SANDAUDIT_PROVING_H
+#define SANDAUDIT_PROVING_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "sandaudit/audit.h"
+#include "sandaudit/source.h"
+#include "sandaudit/text.h"
+
+/* What became of a bad pod, from best to worst. */
+enum sa_outcome {
+    SA_OUTCOME_REFUSED,
+    SA_OUTCOME_CORRECTED, /* admitted, but without its flaw */
+    SA_OUTCOME_UNKNOWN,
+    SA_OUTCOME_ADMITTED,
+};
+
+struct sa_trial {
+    const char *variant; /* "with no runtime class" */
+    enum sa_outcome outcome;
+    const char *message;
+};
+
+/* The server's answer for one admission check in one namespace. */
+struct sa_ruling {
+    const struct sa_check *check;
+    enum sa_status status;
+    const struct sa_finding *audited; /* the worst in the namespace; NULL if the check applies to nothing there */
+    bool differs;                     /* one of the two passes and the other fails */
+    const struct sa_trial *trials;    /* none unless a control pod was admitted */
+    size_t trial_count;
+};
+
+struct sa_verified_namespace {
+    const char *name;
+    const char *obstacle; /* why no control pod was admitted; NULL if one was */
+    const struct sa_ruling *rulings;
+    size_t ruling_count;
+};
+
+struct sa_verification {
+    const struct sa_audit *audit;
+    const struct sa_verified_namespace *namespaces; /* by name */
+    size_t namespace_count;
+    size_t counts[SA_STATUS_FAIL + 1]; /* of rulings, by status */
+    size_t dry_runs;
+};
+
+/* Sends dry runs to the server that `audit` was read from, and borrows the audit. NULL if the kubeconfig fails. */
+struct sa_verification *sa_verify(const struct sa_audit *audit, const struct sa_source *source, struct sa_error *error);
+void sa_verification_destroy(struct sa_verification *verification);
+void sa_verification_add_table(const struct sa_verification *verification, struct sa_buffer *out);
+void sa_verification_add_json(const struct sa_verification *verification, struct sa_buffer *out);
+
+/* Adds a Job, as YAML, that checks from inside what the audit says of the workload. */
+bool sa_probe(const struct sa_audit *audit, const struct sa_workload *workload, struct sa_buffer *out,
+              struct sa_error *error);
+
+struct sa_scaffold_options {
+    const char *ns;
+    enum sa_profile profile;
+    bool kata;
+    const char *gateway;            /* "NAMESPACE/APP:PORT", or NULL */
+    const struct sa_config *config; /* may be NULL */
+};
+
+/* Adds a whole sandbox namespace as YAML. */
+bool sa_scaffold(const struct sa_scaffold_options *options, struct sa_buffer *out, struct sa_error *error);
+
+#endif

@@ -1,0 +1,3 @@
+metadata:
+  labels:
+    pod-security.kubernetes.io/enforce: null

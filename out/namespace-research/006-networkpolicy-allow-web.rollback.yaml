@@ -1,0 +1,5 @@
+spec:
+  egress:
+  - to:
+    - ipBlock:
+        cidr: "0.0.0.0/0"
