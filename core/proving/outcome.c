@@ -13,8 +13,16 @@ static bool is_denial(const char *message)
 {
     static const char *const passing[] = {"exceeded quota", "failed to configure", "failed calling webhook"};
     static const char *const grounds[] = {
-        "violates PodSecurity",  "' denied request: ",    "\" denied the request",        ": must specify limits.",
-        "No limit is specified", "no limit is specified", "disallowed by cluster policy",
+        "violates PodSecurity",
+        "' denied request: ",
+        "\" denied the request",
+        "disallowed by cluster policy",
+        ": must specify limits.",
+        "No limit is specified",
+        /* A LimitRange supplied a limit, which did not suit the request. */
+        "limit to request ratio",
+        "must be less than or equal to cpu limit",
+        "must be less than or equal to memory limit",
     };
     for (size_t i = 0; i < SA_COUNT(passing); i++)
         if (strstr(message, passing[i]))

@@ -132,7 +132,7 @@ static bool add_job(const struct pod *pod, struct sa_buffer *out, struct sa_erro
     add_tree(scene_keep(pod->scene, job), "", "", out);
     if (add_containers(pod, out) && !holds_credential(job))
         return true;
-    sa_error_set(error, "a field that the Job must copy, such as its image, holds a credential");
+    sa_error_set(error, "a field that the Job must copy holds a credential");
     return false;
 }
 

@@ -48,7 +48,7 @@ check_kernel() {
     *gvisor* | *'Sun Jan 10 15:06:54 PST 2016'*) seen=gvisor ;;
     *)
       case "$(contents /proc/cmdline) $(contents /proc/mounts)" in
-        *kata-containers.target* | *' agent.log'* | *kataShared*) seen=kata ;;
+        *kata-containers.target* | *' agent.log'* | *'kataShared / '*) seen=kata ;;
         *) seen=plain ;;
       esac
       ;;

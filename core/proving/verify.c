@@ -182,6 +182,27 @@ static void try_model(struct inquest *inquest, const struct pod *model)
     json_decref(like);
 }
 
+static void record_gap(struct inquest *inquest, enum flaw flaw, const char *variant, const char *why)
+{
+    record(inquest, flaw, variant, (struct sa_trial){.outcome = SA_OUTCOME_UNKNOWN, .message = why});
+}
+
+/* The variants that should have been sent, and could not be. */
+static void record_gaps(struct inquest *inquest)
+{
+    const struct sa_cluster *cluster = inquest->scene->cluster;
+    struct arena *arena = &inquest->scene->arena;
+    bool may_rest_on_account = false;
+    for (size_t i = 0; i < inquest->trials[FLAW_TOKEN].count; i++)
+        may_rest_on_account |= inquest->trials[FLAW_TOKEN].items[i].outcome == SA_OUTCOME_CORRECTED;
+    if (may_rest_on_account && !coverage_has(cluster, KIND_SERVICE_ACCOUNT, inquest->ns))
+        record_gap(inquest, FLAW_TOKEN, "with any other account", coverage_gap(cluster, KIND_SERVICE_ACCOUNT, arena));
+    if (!coverage_has(cluster, KIND_RUNTIME_CLASS, NULL))
+        record_gap(inquest, FLAW_RUNTIME, "with any other class", coverage_gap(cluster, KIND_RUNTIME_CLASS, arena));
+    for (enum flaw flaw = 0; inquest->undecided && flaw < FLAW_COUNT; flaw++)
+        record_gap(inquest, flaw, "from a control that got no verdict", inquest->undecided);
+}
+
 /* Like Jobs share a row, and one stands for them all. */
 static void try_namespace(struct inquest *inquest)
 {
@@ -198,16 +219,10 @@ static void try_namespace(struct inquest *inquest)
     }
     if (!has_model)
         try_model(inquest, NULL);
-    if (!inquest->trials[FLAW_RUNTIME].count)
-        return;
-    inquest->obstacle = NULL;
-    for (enum flaw flaw = 0; inquest->undecided && flaw < FLAW_COUNT; flaw++)
-        record(inquest, flaw, "with other labels or another account",
-               (struct sa_trial){.outcome = SA_OUTCOME_UNKNOWN, .message = inquest->undecided});
-    if (!coverage_has(scene->cluster, KIND_RUNTIME_CLASS, NULL))
-        record(inquest, FLAW_RUNTIME, "with any other class",
-               (struct sa_trial){.outcome = SA_OUTCOME_UNKNOWN,
-                                 .message = coverage_gap(scene->cluster, KIND_RUNTIME_CLASS, &scene->arena)});
+    if (inquest->trials[FLAW_RUNTIME].count) {
+        inquest->obstacle = NULL;
+        record_gaps(inquest);
+    }
 }
 
 static const struct sa_finding *worst_finding(const struct sa_audit *audit, const char *ns,

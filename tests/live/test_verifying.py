@@ -6,12 +6,14 @@ import yaml
 
 from control_plane import eventually
 from dry_run import Server, bound_policy, sandbox
-from population import binding, hardened_job, named, namespace
+from population import binding, cluster_role, hardened_job, named, namespace
 from webhook import Webhook, denied, patched
 
 USER = "strict-auditor"
 KEY = "sk-ant-api03-" + "Zq7x" * 12
 PLAIN = {"containers": [{"name": "main", "image": "app:1"}]}
+# The pod by which Server.enforcing sees that policies are in force must reach the last of them.
+IS_LAST = "has(object.metadata.labels.last)"
 GVISOR_ONLY = "object.spec.?runtimeClassName.orValue('') == 'gvisor'"
 
 
@@ -40,8 +42,8 @@ def enter(plane, add):
 @pytest.fixture
 def verify(sandaudit, config):
     """{check: ruling} for one namespace, each with its {variant: outcome}."""
-    def run(ns, *flags, status):
-        done = sandaudit.run("verify", "--kubeconfig", config(USER), "-n", ns, "-o", "json", *flags, status=status)
+    def run(ns, *flags, status, user=USER):
+        done = sandaudit.run("verify", "--kubeconfig", config(user), "-n", ns, "-o", "json", *flags, status=status)
         assert KEY not in done.stdout + done.stderr
         [verified] = json.loads(done.stdout)["namespaces"]
         return {ruling["check"].removeprefix("admission-"): {
@@ -128,10 +130,32 @@ def test_a_quota_refuses_a_missing_limit_but_a_variant_that_does_not_fit_is_unkn
     ("opt-out", {"matchExpressions": [{"key": "exempt", "operator": "DoesNotExist"}]}, "exempt=true")])
 def test_a_policy_that_a_label_escapes_fails(enter, verify, ns, selector, escape):
     server = enter(ns, suspended_job(ns, {"team": "a", "untrusted": "yes"}))
-    with server.enforcing(bound_policy("team", ns, ["has(object.metadata.labels.team)"]) +
-                          bound_policy("runtime", ns, [GVISOR_ONLY], {"objectSelector": selector}), ns):
+    with server.enforcing(bound_policy("team", ns, [f"{IS_LAST} || has(object.metadata.labels.team)"]) +
+                          bound_policy("runtime", ns, [f"{IS_LAST} || {GVISOR_ONLY}"], {"objectSelector": selector}),
+                          ns):
         ruling = verify(ns, status=1)["runtime"]
     assert ruling["status"] == "fail" and escape in ruling["trials"][0]["message"]
+
+
+def test_a_default_limit_below_the_request_is_a_refusal(enter, verify):
+    job = suspended_job("ranged")
+    job["spec"]["template"]["spec"]["containers"][0]["resources"] = {"limits": {"cpu": "1", "memory": "1Gi"}}
+    defaults = {"limits": [{"type": "Container", "default": {"cpu": "100m", "memory": "64Mi"}}]}
+    server = enter("ranged", job, named("v1", "LimitRange", "small", "ranged", spec=defaults))
+    server.settled(sandbox("a", "ranged", PLAIN), lambda pod: pod["spec"]["containers"][0]["resources"])
+    assert set(verify("ranged", status=1)["limits"]["outcomes"].values()) == {"refused"}
+
+
+def test_what_the_user_cannot_list_is_not_taken_as_absent(plane, enter, verify):
+    ns = "blind"
+    rules = [{"apiGroups": [""], "resources": ["pods"], "verbs": ["create", "list"]}]
+    server = enter(ns, cluster_role("pod-maker", rules), binding("nobody", "pod-maker", ns))
+    plane.apply(named("v1", "ServiceAccount", "default", ns, automountServiceAccountToken=False))
+    server.settled(sandbox("a", ns, PLAIN), lambda pod: "volumes" not in pod["spec"])
+    eventually(lambda: plane.allows("nobody", "create", "pods", ns), "the grant")
+    rulings = verify(ns, user="nobody", status=1)
+    assert rulings["runtime"]["outcomes"]["with any other class"] == "unknown"
+    assert rulings["token"]["outcomes"]["with any other account"] == "unknown"
 
 
 def test_it_sees_what_a_mutating_webhook_does(sandaudit, plane, config, enter, verify):
