@@ -1,3 +1,0 @@
-metadata:
-  labels:
-    pod-security.kubernetes.io/enforce: null

@@ -1,5 +1,0 @@
-spec:
-  egress:
-  - to:
-    - ipBlock:
-        cidr: "0.0.0.0/0"

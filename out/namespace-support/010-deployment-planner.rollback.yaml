@@ -1,4 +1,0 @@
-spec:
-  template:
-    spec:
-      runtimeClassName: null
