@@ -116,7 +116,8 @@ def test_lack_of_rights_and_a_full_quota_prove_nothing(enter, verify):
 def test_a_quota_refuses_a_missing_limit_but_a_variant_that_does_not_fit_is_unknown(enter, verify):
     server = enter("tight", named("v1", "ResourceQuota", "small", "tight",
                                   spec={"hard": {"limits.cpu": "1", "limits.memory": "1Gi"}}),
-                   named("node.k8s.io/v1", "RuntimeClass", "heavy", handler="runc", overhead={"podFixed": {"cpu": "2"}}))
+                   named("node.k8s.io/v1", "RuntimeClass", "heavy", handler="runc",
+                         overhead={"podFixed": {"cpu": "2"}}))
     fits = {"containers": [{**PLAIN["containers"][0], "resources": {"limits": {"cpu": "1", "memory": "1Gi"}}}]}
     eventually(lambda: server.refuses(sandbox("a", "tight", PLAIN)) and not server.refuses(sandbox("a", "tight", fits)),
                "the quota")
