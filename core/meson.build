@@ -11,6 +11,7 @@ subdir('audit')
 subdir('fix')
 subdir('report')
 subdir('rewrite')
+subdir('proving')
 
 core_headers = include_directories('.')
 core_libraries = [

@@ -1,7 +1,7 @@
 default_theme = custom_target(
   input: '../themes/default.yaml',
   output: 'default_theme.c',
-  command: [find_program('embed-text'), 'widgets/theme.h', 'theme_default', '@INPUT@'],
+  command: [embed_text, 'widgets/theme.h', 'theme_default', '@INPUT@'],
   capture: true,
 )
 
@@ -12,8 +12,11 @@ tui_libraries = [core, curses, dependency('yaml-0.1')]
 tui_sources = [default_theme] + files(
   'commands/explain.c',
   'commands/fix.c',
+  'commands/probe.c',
   'commands/rbac.c',
+  'commands/scaffold.c',
   'commands/scan.c',
+  'commands/verify.c',
   'console.c',
   'main.c',
   'options.c',

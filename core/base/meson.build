@@ -13,3 +13,5 @@ core_sources += files(
   'text.c',
   'tree.c',
 )
+
+embed_text = find_program('embed-text')

@@ -17,7 +17,6 @@ def pod_in(namespace):
     ("audit", 'unknown command "audit"'),
     ("snapshot --demo", 'unknown command "snapshot"'),
     ("diff a b", 'unknown command "diff"'),
-    ("verify", 'unknown command "verify"'),
     ("scan --demo --fail-on high", "unknown flag --fail-on"),
     ("scan --demo --fail-under=80", "unknown flag --fail-under"),
     ("scan --demo --config x.yaml", "x.yaml: No such file"),
