@@ -73,6 +73,13 @@ static void consider_owning_kind(struct declaration *found, const struct sa_obje
     }
 }
 
+/* The platforms known here run no agent as a Job, so one that they own is a chore, such as a backup. */
+static bool stands_in_for(const struct workload *workload, const struct sa_object *owner)
+{
+    bool is_added = owner->kind->id >= KIND_FIRST_ADDED && owner->kind->id <= KIND_LAST_ADDED;
+    return workload->kind && (workload->kind->lifetime != LIFETIME_JOB || is_added || !resource_role(owner->kind));
+}
+
 struct declaration declaration_on(struct scene *scene, const struct sa_object *object)
 {
     struct declaration found = {.proven = resource_role(object->kind), .proving_kind = object->id.kind};
@@ -91,7 +98,7 @@ struct declaration declaration_of(struct scene *scene, const struct workload *wo
     for (size_t depth = 0; owner && depth < MOST_OWNERS; depth++, owner = custom_owner(scene, owner)) {
         consider_object(scene, &found, owner);
         consider_owning_kind(&found, owner);
-        if (workload->kind)
+        if (stands_in_for(workload, owner))
             map_put_bytes(owners, arena_clone(&scene->arena, &owner, 1, sizeof owner), sizeof owner, owners);
     }
     const struct sa_object *ns = cluster_find(scene->cluster, KIND_NAMESPACE, "", workload->object->id.ns);

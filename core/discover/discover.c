@@ -6,9 +6,8 @@
 #include "analysis/agent_resource.h"
 #include "analysis/target.h"
 #include "discover/declaration.h"
-#include "discover/relation.h"
+#include "discover/inference.h"
 #include "discover/scope.h"
-#include "discover/weigh.h"
 
 struct search {
     struct scene *scene;
@@ -28,18 +27,24 @@ static struct inference proof_of(const struct declaration *declared, struct aren
     return (struct inference){declared->proven, true, SA_CONFIDENCE_HIGH, reason};
 }
 
+static bool is_sure(const struct inference *found)
+{
+    return found->is_scored && found->confidence == SA_CONFIDENCE_HIGH;
+}
+
 static void give_role(struct scene *scene, struct workload *workload, const struct declaration *declared,
-                      const struct clues *clues)
+                      struct inference found)
 {
     struct arena *arena = &scene->arena;
-    struct inference found = declared->proven ? proof_of(declared, arena) : weigh(clues, arena);
-    bool is_sure = found.is_scored && found.confidence == SA_CONFIDENCE_HIGH;
+    /* Anyone can write an owner reference, so it ranks no higher than a label. */
+    if (declared->proven && !(declared->proving_owner && is_sure(&found) && found.role > declared->proven))
+        found = proof_of(declared, arena);
     workload->role = found.is_scored ? found.role : SA_ROLE_NONE;
     workload->likely_role = found.role;
     workload->confidence = found.confidence;
     workload->role_reason = found.reason;
     workload->opted_out = false;
-    workload->contested = declared->role && is_sure && found.role > declared->role;
+    workload->contested = declared->role && is_sure(&found) && found.role > declared->role;
     if (!declared->role)
         return;
     const char *place = arena_format(arena, "%s on %s%s %s", ROLE_KEY, declared->on_template ? "the template of " : "",
@@ -95,7 +100,8 @@ static void give_roles(struct search *search)
 {
     for (size_t i = 0; i < search->dossiers.list.count; i++) {
         const struct dossier *dossier = &search->dossiers.list.items[i];
-        give_role(search->scene, dossier->workload, &search->declarations[i], &dossier->clues);
+        give_role(search->scene, dossier->workload, &search->declarations[i],
+                  infer(dossier, &search->arena, &search->scene->arena));
     }
 }
 
@@ -113,6 +119,7 @@ static void infer_roles(struct search *search)
                      (is_settled ? skim_image : skim_workload)(&search->skimmer, workload));
     }
     relate_before_roles(&search->skimmer.matcher, scene, &search->dossiers);
+    find_sharers(&search->dossiers, &search->arena);
     give_roles(search);
     for (size_t i = 0; i < scene->workloads.count; i++)
         apply_rules(scene, scene->workloads.items[i]);
@@ -137,7 +144,7 @@ static void add_unlisted(struct search *search, const struct sa_object *object)
     if (!declared.role && !found.role)
         return;
     struct workload *workload = scene_add_podless(scene, object);
-    give_role(scene, workload, &declared, &(struct clues){0});
+    give_role(scene, workload, &declared, (struct inference){0});
     if (!declared.role) {
         workload->likely_role = found.role;
         workload->role_reason =
@@ -158,7 +165,7 @@ static void add_podless(struct search *search)
             if (is_listed) {
                 struct workload *workload = scene_add_podless(scene, object);
                 struct declaration declared = declaration_of(scene, workload, &search->owners);
-                give_role(scene, workload, &declared, &(struct clues){0});
+                give_role(scene, workload, &declared, (struct inference){0});
             } else if (may_run_pods(object)) {
                 add_unlisted(search, object);
             }

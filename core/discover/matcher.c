@@ -31,13 +31,28 @@ struct opening {
     struct opening *next;
 };
 
-static void spell(const char *text, size_t length, struct sa_buffer *words)
+static bool is_hump(const char *text, size_t at)
+{
+    return at && text[at] >= 'A' && text[at] <= 'Z' && text[at - 1] >= 'a' && text[at - 1] <= 'z';
+}
+
+static bool has_humps(const char *text)
+{
+    for (size_t i = 0; text[i]; i++)
+        if (is_hump(text, i))
+            return true;
+    return false;
+}
+
+static void spell(const char *text, size_t length, bool at_humps, struct sa_buffer *words)
 {
     sa_buffer_truncate(words, 0);
-    char *out = sa_buffer_reserve(words, length + 2);
+    char *out = sa_buffer_reserve(words, (at_humps ? 2 * length : length) + 2);
     size_t used = 0;
     out[used++] = ' ';
     for (size_t i = 0; i <= length; i++) {
+        if (at_humps && i < length && is_hump(text, i))
+            out[used++] = ' ';
         int letter = i < length ? (unsigned char)text[i] : ' ';
         letter += letter >= 'A' && letter <= 'Z' ? 'a' - 'A' : 0;
         if ((letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9'))
@@ -55,7 +70,7 @@ static struct phrases parse_phrases(const char *text, struct arena *arena)
     struct sa_buffer words = {0};
     while (text && *text) {
         size_t length = strcspn(text, "|");
-        spell(text, length, &words);
+        spell(text, length, false, &words);
         if (words.length > 1)
             ARENA_APPEND(arena, phrases.list,
                          (struct phrase){arena_copy(arena, words.data), *text == '^', text[length - 1] == '$'});
@@ -88,7 +103,7 @@ bool text_has_phrase(const char *text, const char *phrases)
     struct arena arena = {0};
     struct sa_buffer words = {0};
     struct phrases parsed = parse_phrases(phrases, &arena);
-    spell(text, strlen(text), &words);
+    spell(text, strlen(text), false, &words);
     bool found = holds_any(words.data, &parsed);
     sa_buffer_finish(&words);
     arena_finish(&arena);
@@ -141,6 +156,12 @@ void clues_add(struct clues *clues, struct clue clue, struct arena *arena)
         ARENA_APPEND(arena, clues->list, clue);
 }
 
+void clues_add_all(struct clues *clues, const struct clues *more, struct arena *arena)
+{
+    for (size_t i = 0; i < more->list.count; i++)
+        clues_add(clues, more->list.items[i], arena);
+}
+
 /* A text that may hold a credential is never quoted: only the signature's own phrase is. */
 static const char *describe(enum text_source place, const char *text, const struct phrase *phrase, struct arena *arena)
 {
@@ -165,15 +186,19 @@ static const char *describe(enum text_source place, const char *text, const stru
     size_t form = 0;
     while (form + 1 < SA_COUNT(forms) && !(forms[form].places & place))
         form++;
+    /* What follows an equals sign is a value, even where it was mistyped into a name. */
+    size_t name_length = strcspn(text, "=");
+    size_t length = sa_text_fit(text, LONGEST_QUOTE);
     if (forms[form].is_quoted)
-        return arena_format(arena, "%s %.*s", forms[form].name, (int)sa_text_fit(text, LONGEST_QUOTE), text);
+        return arena_format(arena, "%s %.*s", forms[form].name, (int)(name_length < length ? name_length : length),
+                            text);
     return arena_format(arena, "'%.*s' in %s", (int)strlen(phrase->words) - 2, phrase->words + 1, forms[form].name);
 }
 
+/* `text` is already spelled in the matcher. */
 static void scan(struct matcher *matcher, enum text_source place, const char *text, const char *detail,
                  struct clues *clues)
 {
-    spell(text, strlen(text), &matcher->words);
     const char *words = matcher->words.data;
     for (const char *at = words; at[1];) {
         size_t length = strcspn(at + 1, " ");
@@ -193,10 +218,17 @@ static void scan(struct matcher *matcher, enum text_source place, const char *te
 
 void matcher_read(struct matcher *matcher, enum text_source place, const char *text, struct clues *clues)
 {
+    spell(text, strlen(text), false, &matcher->words);
     scan(matcher, place, text, NULL, clues);
+    /* .NET and Java name their settings like McpServerUrl. */
+    if (place == IN_ENV && has_humps(text)) {
+        spell(text, strlen(text), true, &matcher->words);
+        scan(matcher, place, text, NULL, clues);
+    }
 }
 
 void matcher_note(struct matcher *matcher, const char *fact, const char *detail, struct clues *clues)
 {
+    spell(fact, strlen(fact), false, &matcher->words);
     scan(matcher, IN_FACT, fact, detail, clues);
 }

@@ -29,6 +29,7 @@ void matcher_read(struct matcher *matcher, enum text_source place, const char *t
 /* The same for one of the facts in signatures.h. `detail` says what it rests on, and may be empty. */
 void matcher_note(struct matcher *matcher, const char *fact, const char *detail, struct clues *clues);
 void clues_add(struct clues *clues, struct clue clue, struct arena *arena);
+void clues_add_all(struct clues *clues, const struct clues *more, struct arena *arena);
 /* Whether the text holds one of the phrases, which are written as in a signature. */
 bool text_has_phrase(const char *text, const char *phrases);
 

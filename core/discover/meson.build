@@ -1,6 +1,7 @@
 core_sources += files(
   'declaration.c',
   'discover.c',
+  'inference.c',
   'manager.c',
   'matcher.c',
   'relation.c',

@@ -206,7 +206,9 @@ void relate_before_roles(struct matcher *matcher, struct scene *scene, struct do
     struct survey survey = survey_start(matcher, scene, dossiers);
     for (size_t i = 0; i < dossiers->list.count; i++) {
         struct dossier *dossier = &dossiers->list.items[i];
-        read_rights(&survey, dossier);
+        /* Rights make such a sandbox more dangerous, not less of a sandbox. */
+        if (!dossier->is_secure_one_off)
+            read_rights(&survey, dossier);
         read_namesake(&survey, dossier);
         for (size_t m = 0; m < dossier->outline->mentions.count; m++)
             mark_callees(&survey, dossier, &dossier->outline->mentions.items[m]);

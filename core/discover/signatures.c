@@ -12,7 +12,8 @@
 #define EVERY_ROLE(...) SIGN(SA_ROLE_NONE, __VA_ARGS__)
 #define FACT(fact) "^" fact "$"
 #define STOCK(meaning, names)                                                                                          \
-    EVERY_ROLE(-8, IN_IMAGE, meaning, names, .unless = "mcp", .topic = "trade", .traits = TRAIT_PRODUCT | TRAIT_STOCK)
+    EVERY_ROLE(-8, IN_IMAGE, meaning, names, .unless = "mcp|ai agent|llm agent|agentic|assistant|copilot|chatbot",     \
+               .topic = "trade", .traits = TRAIT_PRODUCT | TRAIT_STOCK)
 
 #define IN_NAMES (IN_NAME | IN_ALIAS | IN_IMAGE_NAME | IN_KIND)
 /* Whoever writes a label must not be able to argue a workload out of the audit with it. */
@@ -114,9 +115,14 @@ const struct signature signatures[] = {
           .traits = TRAIT_PRODUCT),
 
     /* Tool servers. */
-    TOOL_SERVER(4, IN_NAMES | IN_IMAGE, "is called a tool server",
+    TOOL_SERVER(4, IN_NAMES, "is called a tool server",
                 "mcp|mcpserver|fastmcp|modelcontextprotocol|tool server|tools server|toolserver|tool service|"
                 "plugin daemon",
+                .unless = "mcp client|mcp host|mcp agent", .topic = "name", .traits = TRAIT_WORD),
+    TOOL_SERVER(4, IN_FACT, "is published among tool servers", "^" FACT_IMAGE_FOLDER,
+                .with = "folder mcp$|mcp server$|mcp servers$|modelcontextprotocol$", .topic = "name",
+                .traits = TRAIT_WORD),
+    TOOL_SERVER(2, IN_IMAGE, "has a name that hints at tools", "mcp|mcpserver|fastmcp|modelcontextprotocol",
                 .unless = "mcp client|mcp host|mcp agent", .topic = "name", .traits = TRAIT_WORD),
     TOOL_SERVER(1, IN_NAMES | IN_NAMESPACE, "has a name that hints at tools", "mcp|tool|tools", .topic = "name",
                 .traits = TRAIT_WORD | TRAIT_SECONDS),

@@ -18,6 +18,7 @@ struct reading {
     struct skimmer *skimmer;
     struct outline *outline;
     const char *ns;
+    struct clues *clues;
 };
 
 static struct span whole(const struct document *document)
@@ -41,7 +42,7 @@ static const char *keep(const struct reading *reading, const char *text)
 
 static void read_text(const struct reading *reading, enum text_source place, const char *text)
 {
-    matcher_read(&reading->skimmer->matcher, place, text, &reading->outline->clues);
+    matcher_read(&reading->skimmer->matcher, place, text, reading->clues);
 }
 
 static void read_string(const struct reading *reading, enum text_source place, struct span value)
@@ -52,7 +53,7 @@ static void read_string(const struct reading *reading, enum text_source place, s
 
 static void note(const struct reading *reading, const char *fact)
 {
-    matcher_note(&reading->skimmer->matcher, fact, "", &reading->outline->clues);
+    matcher_note(&reading->skimmer->matcher, fact, "", reading->clues);
 }
 
 static void add_mention(const struct reading *reading, struct span variable, struct span value)
@@ -77,19 +78,23 @@ static void read_setting(const struct reading *reading, struct span name, struct
 {
     read_string(reading, IN_ENV, name);
     if (span_is_string(value))
-        read_pair(reading->skimmer, IN_SETTING, name, value, &reading->outline->clues);
+        read_pair(reading->skimmer, IN_SETTING, name, value, reading->clues);
     add_mention(reading, name, value);
+}
+
+static const struct sa_object *find_named(const struct reading *reading, enum kind_id kind, struct span name)
+{
+    return span_is_string(name)
+               ? cluster_find(reading->skimmer->scene->cluster, kind, reading->ns, text_of(reading->skimmer, name))
+               : NULL;
 }
 
 /* The data of the ConfigMap that a reference names, if it is here. */
 static struct span follow_config_map(const struct reading *reading, struct span reference)
 {
     struct span name = span_member(reference, "name");
-    if (!span_is_string(name))
-        return (struct span){0};
     read_string(reading, IN_REFERENCE, name);
-    const struct sa_object *map =
-        cluster_find(reading->skimmer->scene->cluster, KIND_CONFIG_MAP, reading->ns, text_of(reading->skimmer, name));
+    const struct sa_object *map = find_named(reading, KIND_CONFIG_MAP, name);
     return map ? span_member(whole(map->head), "data") : (struct span){0};
 }
 
@@ -116,33 +121,64 @@ static void read_secret_name(const struct reading *reading, struct span name)
     read_text(reading, IN_REFERENCE, reading->skimmer->text.data);
 }
 
-static void read_secret_variables(const struct reading *reading, struct span name)
+static void read_variable_source(const struct reading *own, struct span source)
 {
-    const struct sa_object *secret =
-        cluster_find(reading->skimmer->scene->cluster, KIND_SECRET, reading->ns, text_of(reading->skimmer, name));
+    struct arena *arena = own->skimmer->matcher.arena;
+    struct reading reading = {own->skimmer, own->outline, own->ns, &own->outline->borrowed};
+    struct span secret_name = span_member(span_member(source, "secretRef"), "name");
+    struct span map_reference = span_member(source, "configMapRef");
+    const struct sa_object *secret = find_named(own, KIND_SECRET, secret_name);
+    const struct sa_object *lender =
+        secret ? secret : find_named(own, KIND_CONFIG_MAP, span_member(map_reference, "name"));
+    if (lender)
+        ARENA_APPEND(arena, own->outline->lenders, lender);
+    const char *prefix = keep(own, text_of(own->skimmer, span_member(source, "prefix")));
+    read_text(own, IN_ENV, prefix);
+    read_secret_name(own, secret_name);
     for (const char *at = secret ? secret->variables : NULL; at && *at; at += strcspn(at, " ") + 1)
-        read_text(reading, IN_ENV, arena_copy_bytes(reading->skimmer->matcher.arena, at, strcspn(at, " ")));
+        read_text(&reading, IN_ENV, arena_format(arena, "%s%.*s", prefix, (int)strcspn(at, " "), at));
+    struct span data = follow_config_map(own, map_reference);
+    SPAN_EACH (entry, data) {
+        if (*prefix)
+            read_text(&reading, IN_ENV, arena_format(arena, "%s%s", prefix, text_of(own->skimmer, entry.key)));
+        read_setting(&reading, entry.key, entry.value);
+    }
 }
 
-static void read_variable_source(const struct reading *reading, struct span source)
+/* A volume, or one source of a projected volume. They differ in the key that names a Secret. */
+static void read_files(const struct reading *reading, struct span source, const char *secret_key)
 {
-    struct span secret = span_member(span_member(source, "secretRef"), "name");
-    read_secret_name(reading, secret);
-    read_secret_variables(reading, secret);
-    struct span data = follow_config_map(reading, span_member(source, "configMapRef"));
-    SPAN_EACH (entry, data)
-        read_setting(reading, entry.key, entry.value);
-}
-
-static void read_volume(const struct reading *reading, struct span volume)
-{
-    read_secret_name(reading, span_member(span_member(volume, "secret"), "secretName"));
-    struct span data = follow_config_map(reading, span_member(volume, "configMap"));
+    read_secret_name(reading, span_member(span_member(source, "secret"), secret_key));
+    struct span data = follow_config_map(reading, span_member(source, "configMap"));
     SPAN_EACH (file, data)
         read_string(reading, IN_FILE, file.value);
 }
 
-/* Returns whether it shows the container to be something else. Those clues are left in `against`. */
+static void read_volume(const struct reading *reading, struct span volume)
+{
+    read_files(reading, volume, "secretName");
+    SPAN_EACH (source, span_member(span_member(volume, "projected"), "sources"))
+        read_files(reading, source.value, "name");
+}
+
+/* The folder mcp/ holds tool servers, where mcp-demo/ holds all the parts of one product. */
+static void read_image_folder(struct matcher *matcher, const char *repository, const char *name, struct clues *clues)
+{
+    if (name == repository)
+        return;
+    const char *folder = name - 1;
+    while (folder > repository && folder[-1] != '/')
+        folder--;
+    char *fact = sa_format("%s %.*s", FACT_IMAGE_FOLDER, (int)(name - folder), folder);
+    size_t known = clues->list.count;
+    matcher_note(matcher, fact, "", clues);
+    for (size_t i = known; i < clues->list.count; i++)
+        clues->list.items[i].seen = arena_format(matcher->arena, "image %s", folder);
+    free(fact);
+}
+
+/* Returns whether it shows the container to be something else. Those clues, and the words in a stock image's name, are
+ * left in `against`. */
 static bool read_image(const struct reading *reading, struct span image, struct clues *against)
 {
     struct matcher *matcher = &reading->skimmer->matcher;
@@ -154,7 +190,9 @@ static bool read_image(const struct reading *reading, struct span image, struct 
     size_t first = strcspn(repository, "/");
     bool has_registry = repository[first] && strcspn(repository, ".:") < first;
     struct clues found = {0};
-    matcher_read(matcher, IN_IMAGE, has_registry ? repository + first + 1 : repository, &found);
+    const char *path = has_registry ? repository + first + 1 : repository;
+    matcher_read(matcher, IN_IMAGE, path, &found);
+    read_image_folder(matcher, path, name, &found);
     matcher_read(matcher, IN_IMAGE_NAME, name, &found);
     free(repository);
 
@@ -166,10 +204,8 @@ static bool read_image(const struct reading *reading, struct span image, struct 
     for (size_t i = 0; i < found.list.count; i++) {
         const struct signature *signature = found.list.items[i].signature;
         is_other |= signature->weight < 0;
-        if (signature->weight < 0)
-            clues_add(against, found.list.items[i], matcher->arena);
-        else if (!is_stock || !(signature->traits & TRAIT_WORD))
-            clues_add(&reading->outline->clues, found.list.items[i], matcher->arena);
+        bool is_set_aside = signature->weight < 0 || (is_stock && (signature->traits & TRAIT_WORD));
+        clues_add(is_set_aside ? against : reading->clues, found.list.items[i], matcher->arena);
     }
     return is_other;
 }
@@ -231,6 +267,8 @@ static void read_init_container(const struct reading *reading, struct span conta
     read_image(reading, span_member(container, "image"), &against);
     SPAN_EACH (variable, span_member(container, "env"))
         read_variable(reading, variable.value);
+    SPAN_EACH (source, span_member(container, "envFrom"))
+        read_variable_source(reading, source.value);
 }
 
 static void read_containers(const struct reading *reading, struct span containers)
@@ -242,8 +280,8 @@ static void read_containers(const struct reading *reading, struct span container
             reading->outline->image = keep(reading, text_of(reading->skimmer, span_member(container.value, "image")));
         all_other &= read_container(reading, container.value, &against);
     }
-    for (size_t i = 0; i < against.list.count && all_other; i++)
-        clues_add(&reading->outline->clues, against.list.items[i], reading->skimmer->matcher.arena);
+    if (all_other)
+        clues_add_all(reading->clues, &against, reading->skimmer->matcher.arena);
 }
 
 static void read_runtime(const struct reading *reading, struct span value)
@@ -299,7 +337,7 @@ static const struct outline *outline_of(struct skimmer *skimmer, const char *ns,
         return &known->outline;
     known = ARENA_NEW(skimmer->matcher.arena, struct known);
     known->ns = ns;
-    read_spec(&(struct reading){skimmer, &known->outline, ns}, spec);
+    read_spec(&(struct reading){skimmer, &known->outline, ns, &known->outline.clues}, spec);
     if (spec.start)
         map_put_bytes(&skimmer->outlines, spec.start, spec.length, known);
     return &known->outline;
@@ -319,11 +357,11 @@ static void read_labels(struct skimmer *skimmer, struct span labels, struct clue
     }
 }
 
-static void read_identity(struct skimmer *skimmer, const struct sa_object *object, struct clues *clues)
+static void read_identity(struct skimmer *skimmer, const struct sa_object *object, struct dossier *dossier)
 {
-    matcher_read(&skimmer->matcher, IN_NAME, object->id.name, clues);
-    matcher_read(&skimmer->matcher, IN_NAMESPACE, object->id.ns, clues);
-    read_labels(skimmer, whole(object->labels), clues);
+    matcher_read(&skimmer->matcher, IN_NAME, object->id.name, &dossier->clues);
+    matcher_read(&skimmer->matcher, IN_NAMESPACE, object->id.ns, &dossier->clues);
+    read_labels(skimmer, whole(object->labels), &dossier->labelled);
 }
 
 static void read_shape(struct matcher *matcher, struct dossier *dossier)
@@ -332,6 +370,7 @@ static void read_shape(struct matcher *matcher, struct dossier *dossier)
     const char *class = dossier->outline->secure_class;
     enum kind_id kind = workload->object->kind->id;
     bool one_off = kind == KIND_JOB || (kind == KIND_POD && dossier->outline->never_restarts);
+    dossier->is_secure_one_off = one_off && class;
     if (class)
         matcher_note(matcher, one_off ? FACT_SECURE_ONE_OFF : FACT_SECURE_RUNTIME, class, &dossier->clues);
     if (one_off && !class)
@@ -340,20 +379,61 @@ static void read_shape(struct matcher *matcher, struct dossier *dossier)
         matcher_note(matcher, FACT_ON_EVERY_NODE, "", &dossier->clues);
 }
 
+static bool has_image(struct span containers, struct span image)
+{
+    SPAN_EACH (container, containers) {
+        struct span own = span_member(container.value, "image");
+        if (own.start && own.length == image.length && memcmp(own.start, image.start, own.length) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool has_other_image(struct span pod, struct span template)
+{
+    static const char *const lists[] = {"containers", "initContainers"};
+    for (size_t i = 0; i < SA_COUNT(lists); i++) {
+        SPAN_EACH (container, span_member(pod, lists[i])) {
+            struct span image = span_member(container.value, "image");
+            if (image.start && !has_image(span_member(template, lists[i]), image))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A pod may run what its template does not. Words are left out, because meshes and vaults inject "agents". */
+static void read_running_pods(struct skimmer *skimmer, struct dossier *dossier, struct span template)
+{
+    const struct workload *workload = dossier->workload;
+    for (size_t p = 0; p < workload->pods.count; p++) {
+        const struct sa_object *pod = workload->pods.items[p];
+        if ((p && pod->spec == workload->pods.items[p - 1]->spec) || !has_other_image(whole(pod->spec), template))
+            continue;
+        const struct clues *clues = &outline_of(skimmer, pod->id.ns, whole(pod->spec))->clues;
+        for (size_t i = 0; i < clues->list.count; i++) {
+            const struct signature *signature = clues->list.items[i].signature;
+            if (signature->weight > 0 && !(signature->traits & (TRAIT_WORD | TRAIT_SECONDS)))
+                clues_add(&dossier->clues, clues->list.items[i], skimmer->matcher.arena);
+        }
+    }
+}
+
 struct dossier skim_workload(struct skimmer *skimmer, struct workload *workload)
 {
     const struct sa_object *object = workload->object;
     struct dossier dossier = {.workload = workload};
     struct span spec = whole(object->spec);
-    read_identity(skimmer, object, &dossier.clues);
+    read_identity(skimmer, object, &dossier);
     if (*workload->kind->template_path) {
         struct span template = resource_span(object, workload->kind->template_path);
-        read_labels(skimmer, span_member(span_member(template, "metadata"), "labels"), &dossier.clues);
+        read_labels(skimmer, span_member(span_member(template, "metadata"), "labels"), &dossier.labelled);
         spec = span_member(template, "spec");
     }
     dossier.outline = outline_of(skimmer, object->id.ns, spec);
-    for (size_t i = 0; i < dossier.outline->clues.list.count; i++)
-        clues_add(&dossier.clues, dossier.outline->clues.list.items[i], skimmer->matcher.arena);
+    clues_add_all(&dossier.clues, &dossier.outline->clues, skimmer->matcher.arena);
+    if (*workload->kind->template_path)
+        read_running_pods(skimmer, &dossier, spec);
     read_shape(&skimmer->matcher, &dossier);
     return dossier;
 }
@@ -370,15 +450,21 @@ struct dossier skim_image(struct skimmer *skimmer, struct workload *workload)
     return (struct dossier){.workload = workload, .outline = outline};
 }
 
-static void find_containers(const struct reading *reading, struct span value, size_t depth)
+/* Returns whether every container in it is something else. */
+static bool find_containers(const struct reading *reading, struct span value, size_t depth, struct clues *against)
 {
+    bool all_other = true;
     if (span_is_string(span_member(value, "image"))) {
         reading->outline->image = keep(reading, text_of(reading->skimmer, span_member(value, "image")));
-        read_container(reading, value, &reading->outline->clues);
+        all_other = read_container(reading, value, against);
     }
-    SPAN_EACH (member, value)
-        if (depth < DEEPEST_CONTAINER)
-            find_containers(reading, member.value, depth + 1);
+    SPAN_EACH (member, value) {
+        if (span_is(member.key, "runtimeClassName"))
+            read_runtime(reading, member.value);
+        else if (depth < DEEPEST_CONTAINER)
+            all_other &= find_containers(reading, member.value, depth + 1, against);
+    }
+    return all_other;
 }
 
 /* "MCP Server of example.com/v1" */
@@ -397,16 +483,24 @@ static const char *words_of_kind(struct skimmer *skimmer, const struct sa_identi
 
 struct clues skim_resource(struct skimmer *skimmer, const struct sa_object *object)
 {
+    struct arena *arena = skimmer->matcher.arena;
     struct outline outline = {0};
-    struct reading reading = {skimmer, &outline, object->id.ns};
-    find_containers(&reading, whole(object->spec), 0);
+    struct dossier dossier = {0};
+    struct clues against = {0};
+    struct reading reading = {skimmer, &outline, object->id.ns, &dossier.clues};
+    if (find_containers(&reading, whole(object->spec), 0, &against))
+        clues_add_all(&dossier.clues, &against, arena);
     bool is_called_so = sa_text_ends_with(object->id.kind, "Agent") || sa_text_ends_with(object->id.kind, "Sandbox") ||
                         sa_text_equal(object->id.kind, "MCPServer");
     if (outline.image || is_called_so) {
-        read_identity(skimmer, object, &outline.clues);
+        read_identity(skimmer, object, &dossier);
         read_text(&reading, IN_KIND, words_of_kind(skimmer, &object->id));
     }
-    return outline.clues;
+    if (outline.image && outline.secure_class)
+        matcher_note(&skimmer->matcher, FACT_SECURE_RUNTIME, outline.secure_class, &dossier.clues);
+    clues_add_all(&dossier.clues, &outline.borrowed, arena);
+    clues_add_all(&dossier.clues, &dossier.labelled, arena);
+    return dossier.clues;
 }
 
 void skimmer_finish(struct skimmer *skimmer)

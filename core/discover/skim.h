@@ -14,6 +14,8 @@ struct mention {
 /* What a pod spec shows. Like specs in one namespace share one. */
 struct outline {
     struct clues clues;
+    struct clues borrowed;                     /* from `envFrom`, which the parts of a product often share */
+    SA_LIST(const struct sa_object *) lenders; /* its ConfigMaps and Secrets that are here */
     SA_LIST(struct mention) mentions;
     const char *image;   /* of the first container; NULL when there is none */
     const char *account; /* NULL when the pod refuses its token */
@@ -24,7 +26,10 @@ struct outline {
 struct dossier {
     struct workload *workload;
     const struct outline *outline;
-    struct clues clues; /* with the outline's */
+    struct clues clues;                 /* with the outline's own */
+    struct clues labelled;              /* apart, since they may only add scrutiny */
+    const struct workload *shares_with; /* the workload that its borrowed clues are meant for, if any */
+    bool is_secure_one_off;
 };
 
 /* A zeroed one needs its scene, and matcher_start. All that it finds lives in the matcher's arena. */

@@ -1,6 +1,6 @@
 """The resources of agent platforms, and those that the config adds."""
 import pytest
-from manifests import audit, container, deployment, network_policy, owned_by, pod, pod_spec, resource, text_of
+from manifests import audit, container, deployment, job, network_policy, owned_by, pod, pod_spec, resource, text_of
 from test_discovery import MODEL, outcomes, variables, with_config
 
 EXTENSIONS = "extensions.agents.x-k8s.io/v1beta1"
@@ -157,3 +157,17 @@ def test_a_fix_needs_a_template(sandaudit):
     patch = sandaudit.run("fix", "-f", "-", stdin=text_of(objects)).stdout
     assert "sandboxsets.agents.kruise.io" in patch and "/spec/template/spec/" in patch
     assert "agents.kagent.dev" not in patch
+
+
+def test_a_chore_does_not_stand_in_for_its_owner(sandaudit):
+    agent = custom(KAGENT, "Agent", "code", declarative={"executeCodeBlocks": True})
+    found = verdicts(sandaudit, [agent, job(None, "backup", None, metadata=owned_by(agent))])
+    assert statuses(found, "privileged") == {"code": "fail", "backup": "pass"}
+
+
+def test_an_unlisted_kind_is_read_like_a_pod(sandaudit):
+    cache = container("cache", image="redis:7")
+    specs = {"cached": pod_spec(container(env=variables({"OPENAI_API_KEY": None})), cache), "store": pod_spec(cache),
+             "boxed": pod_spec(runtimeClassName="gvisor")}
+    objects = [custom("example.com/v1", "Rollout", name, template={"spec": spec}) for name, spec in specs.items()]
+    assert outcomes(audit(sandaudit, objects)) == {"cached": "agent?", "boxed": "sandbox?"}

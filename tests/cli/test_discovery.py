@@ -2,11 +2,12 @@
 import json
 
 import pytest
-from manifests import NS, audit, container, deployment, job, pod, pod_spec, resource, text_of
+from manifests import NS, audit, container, deployment, job, owned_by, pod, pod_spec, resource, text_of
 
 RBAC = "rbac.authorization.k8s.io/v1"
 PORT = [{"containerPort": 8000}]
 MODEL = {"OPENAI_API_KEY": None, "OPENAI_MODEL": "large"}
+SURE = {**MODEL, "MCP_SERVER_URL": "https://tools.example.com"}
 
 
 def variables(env):
@@ -170,8 +171,7 @@ def test_callers_and_callees_explain_each_other(sandaudit):
 
 
 def test_only_high_confidence_outranks_a_laxer_declaration(sandaudit):
-    sure = {**MODEL, "MCP_SERVER_URL": "https://tools.example.com"}
-    objects = [app("a", sure, role="spawner"), app("b", MODEL, role="spawner"), app("c", sure, role="sandbox")]
+    objects = [app("a", SURE, role="spawner"), app("b", MODEL, role="spawner"), app("c", SURE, role="sandbox")]
     found = {each["name"]: each for each in audit(sandaudit, objects)["workloads"]}
     assert {name: (each["role"], each["confidence"], each["contested"]) for name, each in found.items()} == {
         "a": ("agent", "high", True), "b": ("spawner", "declared", False), "c": ("sandbox", "declared", False)}
@@ -221,3 +221,64 @@ def test_fields_of_the_wrong_type_are_skimmed_past(sandaudit):
         objects += [deployment(dict.fromkeys(outer, junk), f"b{n}", None), resource("v1", "Pod", f"c{n}", spec=junk)]
     report = audit(sandaudit, objects)
     assert (outcomes(report), report["summary"]["ordinary"]) == ({}, len(objects))
+
+
+def test_a_label_or_an_owner_buys_no_laxer_role(sandaudit):
+    lax = {"toolhive": "true", "app": "mcp"}
+    owner = owned_by(resource("kagent.dev/v1alpha1", "MCPServer", "absent"))
+    box = pod_spec(container(image="e2bdev/code-interpreter"))
+    objects = [deployment(pod_spec(container(env=variables(SURE))), "a", None, labels=lax),
+               job(pod_spec(runtimeClassName="gvisor"), "b", None, labels=lax), deployment(None, "c", None, labels=lax),
+               deployment(box, "d", None, metadata=owner)]
+    assert outcomes(audit(sandaudit, objects)) == {"a": "agent", "b": "sandbox", "c": "tool-server", "d": "sandbox"}
+
+
+def test_rights_do_not_take_a_sandbox_out(sandaudit):
+    task = app("task", make=job, spec={"runtimeClassName": "gvisor", "serviceAccountName": "task"})
+    assert outcomes(audit(sandaudit, [task, *grant("task", "batch", "jobs", "builds")])) == {"task": "sandbox"}
+
+
+def test_a_label_value_is_never_quoted(sandaudit):
+    spec = pod_spec(container(env=variables({"OPENAI_API_KEY=kept-out": "", "OPENAI_MODEL": "large"})))
+    (found,) = audit(sandaudit, [deployment(spec, "a", None, labels={"a2a-token": "kept-out"})])["workloads"]
+    assert "(label a2a-token)" in found["roleReason"] and "(variable OPENAI_API_KEY)" in found["roleReason"]
+
+
+def test_a_running_pod_adds_to_its_template(sandaudit):
+    plain, meshed = app("plain"), app("meshed")
+    sidecars = [(plain, container("helper", image="example.com/helper:1", env=variables(MODEL))),
+                (meshed, container("vault-agent", image="hashicorp/vault:1", args=["agent"]))]
+    pods = [pod(pod_spec(container(), sidecar), f"pod-{n}", None, ns="shop", metadata=owned_by(owner))
+            for n, (owner, sidecar) in enumerate(sidecars)]
+    assert outcomes(audit(sandaudit, [plain, meshed, *pods])) == {"plain": "agent"}
+
+
+def test_settings_are_read_in_every_form(sandaudit):
+    objects = [
+        resource("v1", "ConfigMap", "bare", "shop", data={"API_KEY": "a", "MODEL": "b"}),
+        resource("v1", "ConfigMap", "file", "shop", data={"settings.yaml": "mcpServers: {}\nmodel: gpt-4o"}),
+        app("prefixed", envFrom=[{"prefix": "OPENAI_", "configMapRef": {"name": "bare"}}]),
+        app("projected", spec={"volumes": [{"name": "a", "projected": {"sources": [{"configMap": {"name": "file"}}]}}]}),
+        app("humped", {"AzureOpenAI__ApiKey": None, "McpServerUrl": "https://tools.example.com"}),
+        app("early", spec={"initContainers": [container("first", envFrom=[{"secretRef": {"name": "openai"}}])]})]
+    assert outcomes(audit(sandaudit, objects)) == {"prefixed": "agent", "projected": "agent", "humped": "agent",
+                                                   "early": "agent?"}
+
+
+def test_shared_settings_score_the_workload_that_they_are_meant_for(sandaudit):
+    def product(ns, *names):
+        shared = [{"configMapRef": {"name": "all"}}]
+        return [resource("v1", "ConfigMap", "all", ns, data={"LLM_URL": "http://models", "LLM_MODEL": "large"}),
+                *(app(name, ns=ns, envFrom=shared, ports=PORT) for name in names)]
+
+    report = audit(sandaudit, product("a", "triage-agent", "accounts") + product("b", "backend", "worker", "crm-mcp"))
+    found = outcomes(report)
+    assert found.pop("crm-mcp") in ("agent", "tool-server")
+    assert found == {"triage-agent": "agent", "accounts": "agent?", "backend": "agent", "worker": "agent"}
+    assert "shares those settings with Deployment triage-agent" in report["candidates"][0]["reason"]
+
+
+def test_a_word_in_an_image_is_not_taken_for_its_maker(sandaudit):
+    objects = [app("a", {"OPENAI_API_KEY": None}, image="acme/jenkins-triage-agent"),
+               app("b", MODEL, image="acme/gitlab-assistant"), app("c", image="mcp-demo/orders", ports=PORT)]
+    assert outcomes(audit(sandaudit, objects)) == {"a": "agent?", "b": "agent", "c": "tool-server?"}
