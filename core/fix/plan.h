@@ -34,6 +34,7 @@ struct revision {
 struct creation {
     struct purpose purpose;
     json_t *tree;
+    SA_LIST(const struct sa_workload *) users;
     bool awaits_nodes;
 };
 

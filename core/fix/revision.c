@@ -45,13 +45,16 @@ static void add_creation(struct builder *builder, const char *text, bool awaits_
         json_t *tree = span_parse(span_of(text, strlen(text)));
         creation = sa_alloc(1, sizeof *creation);
         *creation = (struct creation){
-            {workload, 0, stage_of(json_string_value(json_object_get(tree, "kind")), true)}, tree, true};
+            .purpose = {workload, 0, stage_of(json_string_value(json_object_get(tree, "kind")), true)},
+            .tree = tree,
+            .awaits_nodes = true};
         map_put(&builder->creations, text, creation);
         SA_APPEND(plan->creations, creation);
     }
     creation->awaits_nodes &= awaits_nodes;
-    creation->purpose.workload_count +=
-        note(&builder->counted, arena_format(&builder->scratch, "%p %p", (void *)creation, (const void *)workload));
+    if (note(&builder->counted, arena_format(&builder->scratch, "%p %p", (void *)creation, (const void *)workload)))
+        SA_APPEND(creation->users, workload);
+    creation->purpose.workload_count = creation->users.count;
 }
 
 static void add_edit(struct builder *builder, const struct edit *edit, bool awaits_nodes,
@@ -126,6 +129,7 @@ void revisions_release(struct plan *plan)
     }
     for (size_t i = 0; i < plan->creations.count; i++) {
         json_decref(plan->creations.items[i]->tree);
+        free(plan->creations.items[i]->users.items);
         free(plan->creations.items[i]);
     }
     plan->revisions.count = plan->creations.count = 0;

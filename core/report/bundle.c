@@ -34,6 +34,8 @@ struct bundle {
     json_t *resources; /* for kustomize */
     json_t *patches;
     struct sa_buffer by_hand;
+    struct map unsettled;         /* the namespaces whose pods may still come from an old template */
+    struct sa_buffer waiting_for; /* the workloads that hold admission back */
 };
 
 /* Only letters, digits and dashes, so that no name can steer a path. */
@@ -97,6 +99,37 @@ static json_t *literal(const char *text)
     return string;
 }
 
+/* Admission that went ahead would refuse the pods of a workload that is left as it is, or that its manager puts back.
+ */
+static void find_unsettled(struct bundle *bundle)
+{
+    const struct plan *plan = bundle->plan;
+    struct map tightened = {0};
+    for (size_t i = 0; i < plan->creations.count; i++)
+        if (plan->creations.items[i]->purpose.stage == STAGE_ADMISSION)
+            map_put(&tightened, plan->creations.items[i]->purpose.first_for->object->id.ns, bundle);
+    for (size_t i = 0; i < plan->revisions.count; i++)
+        if (plan->revisions.items[i]->purpose.stage == STAGE_ADMISSION)
+            map_put(&tightened, plan->revisions.items[i]->purpose.first_for->object->id.ns, bundle);
+    for (size_t i = 0; i < plan->revisions.count; i++) {
+        const struct revision *revision = plan->revisions.items[i];
+        const struct sa_object *object = revision->object;
+        if (revision->purpose.stage != STAGE_WORKLOAD || !map_get(&tightened, object->id.ns) ||
+            (revision_can_be_applied(revision) && !manager_of(object, &bundle->arena)))
+            continue;
+        map_put(&bundle->unsettled, object->id.ns, bundle);
+        sa_buffer_add(&bundle->waiting_for, "    ");
+        sa_report_object_name(object, &bundle->waiting_for);
+        sa_buffer_add(&bundle->waiting_for, "\n");
+    }
+    map_finish(&tightened);
+}
+
+static bool awaits_sources(const struct bundle *bundle, const struct purpose *purpose)
+{
+    return purpose->stage == STAGE_ADMISSION && map_get(&bundle->unsettled, purpose->first_for->object->id.ns);
+}
+
 static void add_patch(struct bundle *bundle, const struct revision *revision, json_t *before, json_t *after,
                       bool awaits_nodes)
 {
@@ -127,6 +160,7 @@ static void add_patch(struct bundle *bundle, const struct revision *revision, js
         .reverse_file = add_yaml_file(bundle, place, ".rollback.yaml", patch_create_reverse(object, before, after)),
         .manager = manager ? arena_copy(&bundle->arena, sa_buffer_text(&shown)) : NULL,
         .awaits_nodes = awaits_nodes,
+        .awaits_sources = awaits_sources(bundle, &revision->purpose),
     };
     sa_buffer_finish(&shown);
     ARENA_APPEND(&bundle->arena, bundle->script.steps, step);
@@ -159,6 +193,8 @@ static void add_creation(struct bundle *bundle, const struct creation *creation)
                             &bundle->arena),
         .ns = text_in(metadata, "namespace"),
         .awaits_nodes = creation->awaits_nodes,
+        /* Namespaces share a policy, which does nothing without a binding. */
+        .awaits_sources = strcmp(kind, "ValidatingAdmissionPolicy") != 0 && awaits_sources(bundle, &creation->purpose),
     };
     step.file =
         add_yaml_file(bundle, place_for(bundle, manager, step.ns, kind, text_in(metadata, "name")), ".yaml", labelled);
@@ -198,6 +234,13 @@ static void add_readme(struct bundle *bundle, struct sa_buffer *out)
             out, "\n## The nodes need runsc first\n\nPods will not start under gVisor without it, so `apply.sh` holds "
                  "that part back until it is run with\n"
                  "`--nodes-ready`. The scores below count that part. The kustomize component holds nothing back.\n");
+    if (bundle->waiting_for.length)
+        sa_buffer_printf(out,
+                         "\n## Admission waits for the sources\n\nA namespace's new label, quota and policies would "
+                         "refuse pods from an old template, so `apply.sh` holds them back\nuntil it is run with "
+                         "`--sources-ready`. The scores below count them. First make the changes to these in whatever\n"
+                         "manages or creates them:\n\n%s",
+                         bundle->waiting_for.data);
     if (bundle->by_hand.length)
         sa_buffer_printf(out,
                          "\n## Not applied by apply.sh\n\nA Job or Pod cannot be changed, and creating it again would "
@@ -228,6 +271,7 @@ static void assemble(struct bundle *bundle)
     sa_report_patch(&plan->summary, &text);
     bundle->script.bundle_id = name_hash(sa_buffer_text(&text), &bundle->arena);
     sa_buffer_finish(&text);
+    find_unsettled(bundle);
     for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
         for (size_t i = 0; i < plan->creations.count; i++)
             if (plan->creations.items[i]->purpose.stage == stage)
@@ -307,6 +351,8 @@ bool sa_report_bundle(const struct sa_plan *plan, const char *folder, struct sa_
     json_decref(bundle.resources);
     json_decref(bundle.patches);
     sa_buffer_finish(&bundle.by_hand);
+    sa_buffer_finish(&bundle.waiting_for);
+    map_finish(&bundle.unsettled);
     map_finish(&bundle.folders);
     arena_finish(&bundle.arena);
     return written;

@@ -69,6 +69,8 @@ static void add_creation(const struct sa_cluster *cluster, const struct creation
         prose_add(out, "# ", "# ",
                   "Install runsc on the nodes and create this before applying the patches above, or their pods will "
                   "not start.");
+    if (creation->purpose.stage == STAGE_NEW_POLICY)
+        prose_add(out, "# ", "# ", "Create this before applying the patches above, so that no pod is without it.");
     sa_buffer_add(out, COMMAND "printf %s ");
     add_json_word(creation->tree, out);
     sa_buffer_add(out, " | ");

@@ -1,8 +1,11 @@
 #include "report/script.h"
 
+#include "analysis/workload_kind.h"
+
 static const char arguments[] =
     "dry_run=none\n"
-    "nodes_ready=false\n"
+    "ready=\n"
+    "force=false\n"
     "given=\n"
     "fail() {\n"
     "  printf '%s: %s\\n' \"${0##*/}\" \"$1\" >&2\n"
@@ -11,7 +14,8 @@ static const char arguments[] =
     "while [ $# -gt 0 ]; do\n"
     "  case $1 in\n"
     "    --dry-run) dry_run=server ;;\n"
-    "    --nodes-ready) nodes_ready=true ;;\n"
+    "    --nodes-ready | --sources-ready) ready=\"$ready $1\" ;;\n"
+    "    --force) force=true ;;\n"
     "    --context=?*) given=${1#*=} ;;\n"
     "    --kubeconfig=?*) kubeconfig=${1#*=} ;;\n"
     "    --context | --kubeconfig)\n"
@@ -19,7 +23,8 @@ static const char arguments[] =
     "      if [ \"$1\" = --context ]; then given=$2; else kubeconfig=$2; fi\n"
     "      shift\n"
     "      ;;\n"
-    "    *) fail 'it takes --context NAME, --kubeconfig FILE, --dry-run and --nodes-ready' ;;\n"
+    "    *) fail 'it takes --context NAME, --kubeconfig FILE, --dry-run, --nodes-ready, --sources-ready and --force' "
+    ";;\n"
     "  esac\n"
     "  shift\n"
     "done\n"
@@ -32,24 +37,47 @@ static const char arguments[] =
     "kube() {\n"
     "  kubectl ${kubeconfig:+\"--kubeconfig=$kubeconfig\"} --context=\"$context\" \"$@\" </dev/null\n"
     "}\n"
-    "# DRY-RUN TARGET NAMESPACE TYPE FILE\n"
+    "# DRY-RUN TARGET NAMESPACE TYPE FILE [OUTPUT]\n"
     "send() {\n"
-    "  kube patch --dry-run=\"$1\" \"$2\" ${3:+\"--namespace=$3\"} --type=\"$4\" --patch-file=\"$here/$5\"\n"
+    "  kube patch --dry-run=\"$1\" \"$2\" ${3:+\"--namespace=$3\"} --type=\"$4\" --patch-file=\"$here/$5\" "
+    "${6:+\"--output=$6\"}\n"
     "}\n"
     "# TARGET NAMESPACE: prints nothing if there is no such object, else = and the bundle that made it.\n"
     "maker() {\n"
     "  kube get \"$1\" ${2:+\"--namespace=$2\"} --ignore-not-found \\\n"
     "    -o 'go-template=={{with .metadata.labels}}{{or (index . \"" BUNDLE_LABEL "\") \"\"}}{{end}}'\n"
     "}\n"
-    "# TARGET NAMESPACE TYPE FILE REVERSE. A JSON Patch tests what it finds, so it applies only once.\n"
-    "is_applied() {\n"
-    "  ! send server \"$1\" \"$2\" \"$3\" \"$4\" >/dev/null 2>&1 && send server \"$1\" \"$2\" \"$3\" \"$5\" >/dev/null "
-    "2>&1\n"
+    "# TARGET NAMESPACE TYPE FILE OPPOSITE. A strategic patch tests nothing, so ask the server: unless somebody else "
+    "has\n"
+    "# changed what it touches, either it or its opposite has no effect. Reads what `look` left.\n"
+    "send_strategic() {\n"
+    "  if \"$force\" || ! next=$(send server \"$1\" \"$2\" \"$3\" \"$5\" \"$shown\" 2>/dev/null) || [ \"$next\" = "
+    "\"$now\" ]; then\n"
+    "    send \"$dry_run\" \"$1\" \"$2\" \"$3\" \"$4\"\n"
+    "    return\n"
+    "  fi\n"
+    "  next=$(send server \"$1\" \"$2\" \"$3\" \"$4\" \"$shown\")\n"
+    "  [ \"$next\" = \"$now\" ] ||\n"
+    "    fail \"$1${2:+ in $2} was changed since, where $4 changes it; audit again, or overwrite that with --force\"\n"
+    "  printf '%s needs no change\\n' \"$1\"\n"
+    "}\n"
+    "# TARGET NAMESPACE: leaves all that a patch may change in $now, which is empty if there is no such object.\n"
+    "shown='jsonpath={.kind}{.spec}{.metadata.labels}{.metadata.annotations}'\n"
+    "look() {\n"
+    "  now=$(kube get \"$1\" ${2:+\"--namespace=$2\"} --ignore-not-found --output=\"$shown\")\n"
     "}\n";
 
 static const char applying[] =
+    "# A JSON Patch tests what it finds, so it applies only once.\n"
+    "is_applied() {\n"
+    "  ! send server \"$1\" \"$2\" \"$3\" \"$4\" >/dev/null 2>&1 && send server \"$1\" \"$2\" \"$3\" \"$5\" >/dev/null "
+    "2>&1\n"
+    "}\n"
     "patch() {\n"
-    "  if [ \"$3\" = json ] && is_applied \"$@\"; then\n"
+    "  if [ \"$3\" != json ]; then\n"
+    "    look \"$1\" \"$2\"\n"
+    "    send_strategic \"$@\"\n"
+    "  elif is_applied \"$@\"; then\n"
     "    printf '%s is patched already\\n' \"$1\"\n"
     "  else\n"
     "    send \"$dry_run\" \"$1\" \"$2\" \"$3\" \"$4\"\n"
@@ -63,25 +91,62 @@ static const char applying[] =
     "    *) printf '%s is there already\\n' \"$1\" ;;\n"
     "  esac\n"
     "}\n"
-    "held=false\n"
+    "runtime_held=false\n"
     "when_nodes_ready() {\n"
-    "  if \"$nodes_ready\"; then \"$@\"; else held=true; fi\n"
+    "  case $ready in *--nodes-ready*) \"$@\" ;; *) runtime_held=true ;; esac\n"
+    "}\n"
+    "admission_held=false\n"
+    "when_sources_ready() {\n"
+    "  case $ready in *--sources-ready*) \"$@\" ;; *) admission_held=true ;; esac\n"
     "}\n"
     "managed_by() {\n"
     "  printf 'warning: %s will undo the next step; make the change there too\\n' \"$1\" >&2\n"
     "}\n";
 
+static const char held_back[] =
+    "if \"$runtime_held\"; then\n"
+    "  echo 'The sandbox runtime was held back. Install runsc on the nodes, then run this with --nodes-ready.'\n"
+    "fi\n"
+    "if \"$admission_held\"; then\n"
+    "  echo 'Admission rules were held back. Make the changes that README.md lists, then run this with "
+    "--sources-ready.'\n"
+    "fi\n";
+
 static const char undoing[] =
     "patch() {\n"
-    "  if [ \"$3\" = json ] && send server \"$1\" \"$2\" \"$3\" \"$4\" >/dev/null 2>&1; then\n"
+    "  look \"$1\" \"$2\"\n"
+    "  if [ -z \"$now\" ]; then\n"
+    "    printf '%s has gone\\n' \"$1\"\n"
+    "  elif [ \"$3\" != json ]; then\n"
+    "    send_strategic \"$1\" \"$2\" \"$3\" \"$5\" \"$4\"\n"
+    "  elif send server \"$1\" \"$2\" \"$3\" \"$4\" >/dev/null 2>&1; then\n"
     "    printf '%s is not patched\\n' \"$1\"\n"
     "  else\n"
     "    send \"$dry_run\" \"$1\" \"$2\" \"$3\" \"$5\"\n"
     "  fi\n"
     "}\n"
+    "# TARGET. Other namespaces may have come to rely on a class or a policy. In doubt, it is needed.\n"
+    "is_needed() {\n"
+    "  case $1 in\n"
+    "    runtimeclasses.*)\n"
+    "      served=$(kube api-resources --output=name) || return 0\n"
+    "      kinds=$(printf '%s\\n' \"$served\" | grep -xE \"$pod_kinds\" | paste -s -d , -)\n"
+    "      field=runtimeClassName\n"
+    "      ;;\n"
+    "    validatingadmissionpolicies.*) kinds=validatingadmissionpolicybindings field=policyName ;;\n"
+    "    *) return 1 ;;\n"
+    "  esac\n"
+    "  used=$(kube get \"$kinds\" --all-namespaces --output=\"jsonpath={..$field}\") || return 0\n"
+    "  case \" $used \" in *\" ${1#*/} \"*) return 0 ;; esac\n"
+    "  return 1\n"
+    "}\n"
     "create() {\n"
     "  found=$(maker \"$1\" \"$2\")\n"
-    "  if [ \"$found\" = \"=$bundle\" ]; then\n"
+    "  if [ \"$found\" != \"=$bundle\" ]; then\n"
+    "    return 0\n"
+    "  elif is_needed \"$1\"; then\n"
+    "    printf '%s stays, since it may still be in use; run this again once it is not\\n' \"$1\"\n"
+    "  else\n"
     "    kube delete --dry-run=\"$dry_run\" \"$1\" ${2:+\"--namespace=$2\"}\n"
     "  fi\n"
     "}\n";
@@ -106,9 +171,8 @@ static void add_start(const struct script *script, const char *purpose, struct s
     sa_buffer_add(out, arguments);
 }
 
-static void add_step(const char *lead, const struct script_step *step, struct sa_buffer *out)
+static void add_step(const struct script_step *step, struct sa_buffer *out)
 {
-    sa_buffer_add(out, lead);
     if (step->type)
         add_words("patch", WORDS(step->target, step->ns, step->type, step->file, step->reverse_file), out);
     else
@@ -123,20 +187,33 @@ void script_add_apply(const struct script *script, struct sa_buffer *out)
         const struct script_step *step = &script->steps.items[i];
         if (step->manager && !step->awaits_nodes)
             add_words("managed_by", WORDS(step->manager), out);
-        add_step(step->awaits_nodes ? "when_nodes_ready " : "", step, out);
+        sa_buffer_add(out, step->awaits_nodes ? "when_nodes_ready " : "");
+        sa_buffer_add(out, step->awaits_sources ? "when_sources_ready " : "");
+        add_step(step, out);
     }
-    sa_buffer_add(
-        out,
-        "\nif \"$held\"; then\n"
-        "  echo 'The sandbox runtime was held back. Install runsc on the nodes, then run this with --nodes-ready.'\n"
-        "fi\n");
+    sa_buffer_printf(out, "\n%s", held_back);
+}
+
+/* Every Deployment keeps old ReplicaSets, which say nothing of what is in use. */
+static void add_pod_kinds(struct sa_buffer *out)
+{
+    struct sa_buffer pattern = {0};
+    for (enum kind_id id = 0; id < KIND_COUNT; id++) {
+        if (id == KIND_REPLICA_SET || !workload_kind_of(kind_get(id)) || !*kind_get(id)->resource)
+            continue;
+        sa_buffer_add(&pattern, pattern.length ? "|" : "");
+        kind_add_resource(kind_get(id), &pattern);
+    }
+    add_words("pod_kinds=", WORDS(sa_buffer_text(&pattern)), out);
+    sa_buffer_finish(&pattern);
 }
 
 void script_add_rollback(const struct script *script, struct sa_buffer *out)
 {
     add_start(script, "Undoes apply.sh, step by step from the last.", out);
     add_words("bundle=", WORDS(script->bundle_id), out);
+    add_pod_kinds(out);
     sa_buffer_printf(out, "# These undo the steps of their names.\n%s\n", undoing);
     for (size_t i = script->steps.count; i-- > 0;)
-        add_step("", &script->steps.items[i], out);
+        add_step(&script->steps.items[i], out);
 }

@@ -15,6 +15,7 @@ struct script_step {
     const char *reverse_file; /* for a patch */
     const char *manager;      /* who will undo it, or NULL */
     bool awaits_nodes;
+    bool awaits_sources; /* it would refuse pods from a template that the script cannot change for good */
 };
 
 struct script {

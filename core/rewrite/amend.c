@@ -5,15 +5,20 @@
 
 #include "rewrite/editor.h"
 #include "rewrite/lines.h"
+#include "source/syntax/unicode.h"
 
 /* An amendment at its place. */
 struct job {
     struct amendment *amendment;
     json_t *intended;
-    json_t *companions;
-    size_t companions_follow; /* an index among the manifest's objects */
+    json_t *forerunners;
+    json_t *companions;         /* the other new objects */
+    size_t forerunners_precede; /* this and the next are indexes among the manifest's objects */
+    size_t companions_follow;
     struct splices edits;
-    struct splices insertions;
+    struct splices insertions; /* of items in a list */
+    struct splices documents;
+    struct splices preamble; /* the documents that go before its own */
 };
 
 struct draft {
@@ -118,14 +123,34 @@ static void insert_documents(const struct draft *draft, const struct sheet *shee
         add_document(sheet, json_array_get(job->companions, i), &documents);
         sa_buffer_add(&documents, only_json ? "" : "\n");
     }
-    job->insertions.base = 0;
-    splices_take(&job->insertions, at, at, &documents);
+    splices_take(&job->documents, at, at, &documents);
     const struct manifest *manifest = &draft->manifest;
     if (at == draft->text.length)
         job->companions_follow = manifest->objects.count - 1;
     while (job->companions_follow + 1 < manifest->objects.count &&
            manifest->objects.items[job->companions_follow + 1]->part == part)
         job->companions_follow++;
+}
+
+/* They take over the separator that stands before the document, whose comments stay with it. */
+static void insert_preamble(const struct draft *draft, const struct sheet *sheet, struct job *job, size_t part)
+{
+    const struct manifest *manifest = &draft->manifest;
+    const char *text = draft->text.data;
+    size_t at = manifest->parts.items[part].start;
+    if (!manifest->only_json && lines_start(text, at))
+        at = lines_start(text, at);
+    at += sa_text_starts_with(text + at, UTF8_BOM) ? strlen(UTF8_BOM) : 0;
+    bool separated = sa_text_starts_with(text + at, "---");
+    struct sa_buffer documents = {0};
+    for (size_t i = 0; i < json_array_size(job->forerunners); i++) {
+        sa_buffer_add(&documents, separated ? "---\n" : "");
+        add_document(sheet, json_array_get(job->forerunners, i), &documents);
+        sa_buffer_add(&documents, separated || manifest->only_json ? "\n" : "\n---\n");
+    }
+    splices_take(&job->preamble, at, at, &documents);
+    while (job->forerunners_precede && manifest->objects.items[job->forerunners_precede - 1]->part == part)
+        job->forerunners_precede--;
 }
 
 static bool is_in_untyped_list(const struct place *place)
@@ -136,15 +161,20 @@ static bool is_in_untyped_list(const struct place *place)
 
 static const char *place_companions(const struct draft *draft, struct sheet *sheet, struct job *job)
 {
-    job->companions_follow = (size_t)(job - draft->jobs);
+    job->forerunners_precede = job->companions_follow = (size_t)(job - draft->jobs);
     const struct place *place = draft->manifest.objects.items[job->companions_follow];
     sheet->splices = &job->insertions;
-    if (!json_array_size(job->companions))
+    for (size_t i = 0; i < job->amendment->forerunners; i++) {
+        json_array_append(job->forerunners, json_array_get(job->companions, 0));
+        json_array_remove(job->companions, 0);
+    }
+    if (!json_array_size(job->forerunners) && !json_array_size(job->companions))
         return NULL;
     if (is_in_untyped_list(place) && (draft->manifest.only_json || !draft->request->companions_last))
-        return editor_insert_after(sheet, place, job->companions);
+        return editor_insert_around(sheet, place, job->forerunners, job->companions);
     if (!draft->manifest.only_json && strcmp(lines_break_near(sheet->layout->text, 0), "\r") == 0)
         return "its lines end in CR alone, so kubectl would not see new documents";
+    insert_preamble(draft, sheet, job, place->part);
     insert_documents(draft, sheet, job, place->part);
     return NULL;
 }
@@ -169,9 +199,12 @@ static const char *prepare(struct draft *draft, struct amendment *amendment)
     *job = (struct job){
         .amendment = amendment,
         .intended = amendment->after ? transfer(written, amendment->before, amendment->after) : json_incref(written),
+        .forerunners = json_array(),
         .companions = adapt_companions(amendment, written),
         .edits = {.arena = &draft->arena, .base = part->start},
         .insertions = {.arena = &draft->arena, .base = part->start},
+        .documents = {.arena = &draft->arena},
+        .preamble = {.arena = &draft->arena},
     };
     sheet->splices = &job->edits;
     const char *refusal = amendment->after ? editor_change(sheet, place, written, job->intended) : NULL;
@@ -195,27 +228,41 @@ static bool next_is(const struct manifest *result, size_t *next, json_t *tree)
     return same;
 }
 
+static bool next_are(const struct manifest *result, size_t *next, const json_t *trees)
+{
+    for (size_t i = 0; i < json_array_size(trees); i++)
+        if (!next_is(result, next, json_incref(json_array_get(trees, i))))
+            return false;
+    return true;
+}
+
 static bool reads_as_intended(const struct draft *draft, const struct job *only, const struct sa_buffer *text)
 {
     struct arena scratch = {0};
     struct manifest result = manifest_read(&scratch, text->data, text->length);
     size_t count = draft->manifest.objects.count;
+    json_t *preceding = json_array();
     json_t *following = json_array();
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(preceding, json_array());
         json_array_append_new(following, json_array());
+        const struct job *job = &draft->jobs[i];
+        if (is_active(job, only))
+            json_array_extend(json_array_get(preceding, job->forerunners_precede), job->forerunners);
+    }
     bool same = result.broken_count == draft->manifest.broken_count && result.only_json >= draft->manifest.only_json;
     size_t next = 0;
     for (size_t i = 0; same && i < count; i++) {
         const struct job *job = &draft->jobs[i];
         if (is_active(job, only))
             json_array_extend(json_array_get(following, job->companions_follow), job->companions);
-        same = next_is(&result, &next,
+        same = next_are(&result, &next, json_array_get(preceding, i)) &&
+               next_is(&result, &next,
                        is_active(job, only) ? json_incref(job->intended)
-                                            : span_parse(draft->manifest.objects.items[i]->value));
-        const json_t *companions = json_array_get(following, i);
-        for (size_t j = 0; same && j < json_array_size(companions); j++)
-            same = next_is(&result, &next, json_incref(json_array_get(companions, j)));
+                                            : span_parse(draft->manifest.objects.items[i]->value)) &&
+               next_are(&result, &next, json_array_get(following, i));
     }
+    json_decref(preceding);
     json_decref(following);
     arena_finish(&scratch);
     return same && next == result.objects.count;
@@ -235,9 +282,13 @@ static bool render(const struct draft *draft, const struct job *only, struct sa_
     for (size_t i = 0; i < draft->manifest.objects.count; i++)
         if (is_active(&draft->jobs[i], only))
             splices_add_all(&splices, &draft->jobs[i].edits);
-    for (size_t i = 0; i < draft->manifest.objects.count; i++)
-        if (is_active(&draft->jobs[i], only))
-            splices_add_all(&splices, &draft->jobs[i].insertions);
+    for (size_t i = 0; i < draft->manifest.objects.count; i++) {
+        if (!is_active(&draft->jobs[i], only))
+            continue;
+        splices_add_all(&splices, &draft->jobs[i].preamble);
+        splices_add_all(&splices, &draft->jobs[i].insertions);
+        splices_add_all(&splices, &draft->jobs[i].documents);
+    }
     sa_buffer_truncate(out, 0);
     bool applied = splices_apply(&splices, draft->text.data, draft->text.length, out);
     arena_finish(&scratch);
@@ -288,6 +339,7 @@ void amend_text(const struct amend_request *request, struct arena *arena, struct
     sa_buffer_finish(&result);
     for (size_t i = 0; i < draft.manifest.objects.count; i++) {
         json_decref(draft.jobs[i].intended);
+        json_decref(draft.jobs[i].forerunners);
         json_decref(draft.jobs[i].companions);
     }
     sa_buffer_finish(&draft.text);

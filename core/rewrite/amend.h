@@ -13,6 +13,7 @@ struct amendment {
     json_t *after;
     json_t *companions;  /* an array of new objects; may be NULL */
     const char *refusal; /* set by amend_text */
+    size_t forerunners;  /* how many of the companions, from the first, must stand before the object */
 };
 
 struct amend_request {

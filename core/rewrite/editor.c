@@ -237,15 +237,18 @@ const char *editor_change(const struct sheet *sheet, const struct place *place, 
     return editor.refusal;
 }
 
-const char *editor_insert_after(const struct sheet *sheet, const struct place *place, const json_t *items)
+const char *editor_insert_around(const struct sheet *sheet, const struct place *place, const json_t *before,
+                                 const json_t *after)
 {
     const struct node *list = find_items(sheet->layout, place->list);
     if (!list)
         return unreachable;
     struct arena scratch = {0};
     struct reshape reshape = keep_all(&scratch, list);
-    for (size_t i = 0; i < json_array_size(items); i++)
-        ARENA_APPEND(&scratch, reshape.newcomers, (struct newcomer){place->index + 1, NULL, json_array_get(items, i)});
+    for (size_t i = 0; i < json_array_size(before); i++)
+        ARENA_APPEND(&scratch, reshape.newcomers, (struct newcomer){place->index, NULL, json_array_get(before, i)});
+    for (size_t i = 0; i < json_array_size(after); i++)
+        ARENA_APPEND(&scratch, reshape.newcomers, (struct newcomer){place->index + 1, NULL, json_array_get(after, i)});
     try_reshape(sheet, &reshape);
     arena_finish(&scratch);
     return NULL;

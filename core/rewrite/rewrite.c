@@ -54,6 +54,35 @@ static struct amendment *amendment_for(struct rewrite *rewrite, const struct sa_
     return &edition->amendments.items[edition->amendments.count - 1];
 }
 
+static bool stands_before(const struct rewrite *rewrite, const struct sa_object *left, const struct sa_object *right)
+{
+    const struct edition *left_edition = map_get(&rewrite->editions_by_name, left->id.file);
+    const struct edition *right_edition = map_get(&rewrite->editions_by_name, right->id.file);
+    return left_edition == right_edition ? left->line < right->line : left_edition < right_edition;
+}
+
+/* No controller tries again for a bare Pod, so what it needs must come first. NULL if no such Pod needs this. */
+static const struct sa_object *first_bare_pod(const struct rewrite *rewrite, const struct creation *creation)
+{
+    const struct sa_object *first = NULL;
+    for (size_t i = 0; i < creation->users.count && creation->purpose.stage != STAGE_ADMISSION; i++) {
+        const struct sa_object *object = creation->users.items[i]->object;
+        if (object->kind->id == KIND_POD && (!first || stands_before(rewrite, object, first)))
+            first = object;
+    }
+    return first;
+}
+
+/* Admission is tightened after the last workload that has to meet it. */
+static const struct sa_object *host_of(const struct rewrite *rewrite, const struct creation *creation)
+{
+    const struct sa_object *host = creation->purpose.first_for->object;
+    for (size_t i = 0; i < creation->users.count && creation->purpose.stage == STAGE_ADMISSION; i++)
+        if (stands_before(rewrite, host, creation->users.items[i]->object))
+            host = creation->users.items[i]->object;
+    return host;
+}
+
 static void hand_out(struct rewrite *rewrite, const struct plan *plan)
 {
     for (size_t i = 0; i < plan->revisions.count; i++) {
@@ -67,8 +96,10 @@ static void hand_out(struct rewrite *rewrite, const struct plan *plan)
             const struct creation *creation = plan->creations.items[i];
             if (creation->purpose.stage != stage)
                 continue;
-            struct amendment *amendment = amendment_for(rewrite, creation->purpose.first_for->object, stage);
-            json_array_append(amendment->companions, creation->tree);
+            const struct sa_object *pod = first_bare_pod(rewrite, creation);
+            struct amendment *amendment = amendment_for(rewrite, pod ? pod : host_of(rewrite, creation), stage);
+            json_array_insert(amendment->companions,
+                              pod ? amendment->forerunners++ : json_array_size(amendment->companions), creation->tree);
         }
     }
 }

@@ -201,3 +201,40 @@ def test_a_folder_that_is_not_empty_is_refused(sandaudit, tmp_path):
     before = files_in(tmp_path)
     assert "not empty" in bundle(sandaudit, tmp_path, [deployment(name="other")], status=2).stderr
     assert files_in(tmp_path) == before
+
+
+@pytest.mark.parametrize("unsettled, name", [
+    (job(name="once"), "Job agents/once"),
+    (deployment(name="synced", metadata={"annotations": {"argocd.argoproj.io/tracking-id": "shop:x"}}), "Deployment agents/synced")])
+def test_admission_waits_for_templates_that_a_script_cannot_change_for_good(sandaudit, tmp_path, run_script, unsettled, name):
+    elsewhere = [resource("v1", "Namespace", "free", None), deployment(ns="free")]
+    bundle(sandaudit, tmp_path / "out", [NAMESPACE, GVISOR, deployment(), unsettled, *elsewhere])
+
+    def tightened(*flags):
+        done, calls = run_script(tmp_path / "out/apply.sh", "--context=test", *flags)
+        assert done.returncode == 0 and ("--sources-ready" in done.stdout) == (not flags)
+        return {re.split(r"[/.]", call)[-1] for call in calls if re.match("namespaces/|validatingadmissionpolicybindings", call)}
+
+    assert tightened() == {"free"} and tightened("--sources-ready") == {"free", NS}
+    assert name in (tmp_path / "out/README.md").read_text().split("--sources-ready")[1].split("##")[0]
+
+
+def test_a_class_that_other_manifests_name_is_used_and_not_created(sandaudit):
+    plan = Plan(sandaudit, [deployment(), deployment(pod_spec(runtimeClassName="kata"), "other")], "--only", "runtime-class")
+    assert plan.new == [] and plan.patches["Deployment"]["spec"]["template"]["spec"] == {"runtimeClassName": "kata"}
+
+
+def test_the_scripts_pass_shellcheck(sandaudit, tmp_path):
+    bundle(sandaudit, tmp_path, [NAMESPACE, deployment(), job(name="once")])
+    done = subprocess.run(["shellcheck", tmp_path / "apply.sh", tmp_path / "rollback.sh"], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "")
+
+
+def test_the_promise_counts_what_a_controller_adds(sandaudit):
+    api = "extensions.agents.x-k8s.io/v1alpha1"
+    objects = [resource(api, "SandboxTemplate", "task", spec={"podTemplate": {"spec": pod_spec()}}),
+               resource(api, "SandboxClaim", "one", spec={"sandboxTemplateRef": {"name": "task"},
+                                                          "volumeClaimTemplates": [{"metadata": {"name": "work"}}]})]
+    assert findings(sandaudit, objects)["persistent-volumes"]["status"] == "unknown"
+    fixed = sandaudit.run("fix", "-f", "-", "-o", "yaml", stdin=text_of(objects)).stdout
+    assert Plan(sandaudit, objects).task["scoreAfter"] == sandaudit.scan("-f", "-", stdin=fixed)["workloads"][0]["score"]

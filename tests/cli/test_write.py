@@ -209,3 +209,33 @@ def test_yaml_keeps_patches_out_of_its_output(sandaudit):
     done = sandaudit.run("fix", "-o", "yaml", "-f", "-", stdin=ANCHORED, status=2)
     assert done.stdout == ANCHORED and "patch deployments.apps/shared" in done.stderr
     assert sandaudit.run("fix", "-o", "yaml", "--demo", status=2).stdout == ""
+
+
+def bare_pod(name):
+    return {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name, "labels": {"sandaudit/role": "sandbox", "app": name}},
+            "spec": {"containers": [{"name": "main", "image": "python:3.12"}]}}
+
+
+def in_order(text):
+    """The objects of YAML documents or JSON values, with lists unpacked."""
+    documents = yaml.safe_load_all(text.replace("}\n{", "}\n---\n{"))
+    return [item for each in documents if each for item in each.get("items", [each])]
+
+
+@pytest.mark.parametrize("render", [
+    yaml.safe_dump_all,
+    lambda pods: "\ufeff# first\n" + yaml.safe_dump_all(pods, explicit_start=True).replace("\n", "\r\n"),
+    lambda pods: yaml.safe_dump({"apiVersion": "v1", "kind": "List", "items": pods}),
+    lambda pods: yaml.safe_dump({"apiVersion": "v1", "kind": "PodList", "items": pods}),
+    lambda pods: json.dumps({"apiVersion": "v1", "kind": "List", "items": pods}, indent=2),
+    lambda pods: "\n".join(map(json.dumps, pods))],
+    ids=["documents", "marked", "list", "typed list", "JSON list", "JSON values"])
+def test_what_a_bare_pod_needs_stands_before_it(sandaudit, tmp_path, render):
+    path = saved(tmp_path, render([bare_pod("z"), bare_pod("a")]))
+    printed = sandaudit.run("fix", "-o", "yaml", "-f", path, *IN_LAB).stdout
+    assert "runs its code again" in write(sandaudit, path, *IN_LAB).stderr
+    for text in (printed, path.read_text()):
+        names = [each["metadata"]["name"] for each in in_order(text)]
+        assert names[0] == "gvisor"
+        assert all(names.index(f"po-{pod}-{way}") < names.index(pod) for pod in "za" for way in ("egress", "ingress"))
+        assert names.index("sandboxes") > names.index("a")

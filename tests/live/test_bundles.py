@@ -217,3 +217,51 @@ def test_generated_pods_are_admitted_lose_no_pass_and_need_no_second_fix(plane, 
     finally:
         for path in paths.values():
             plane.request("DELETE", path)
+
+
+def attempt(plane, script):
+    """Runs a script that is expected to stop."""
+    with pytest.raises(RuntimeError) as stopped:
+        plane.run([script])
+    return str(stopped.value)
+
+
+def test_neither_script_overwrites_a_later_change(plane, make_bundle, add):
+    ns = "bundle-drift"
+    create_namespace(plane, ns)
+    add(workload("Deployment", ns, {"containers": [{"name": "main", "image": "python:3"}]}))
+    bundle, _ = make_bundle(ns, "--only", "memory-limit")
+
+    def limits():
+        return template_in(specs(plane, ns)["Deployment", "deployment"])["spec"]["containers"][0]["resources"]["limits"]
+
+    plane.kubectl("set", "resources", "-n", ns, "deployment/deployment", "--limits=memory=3Gi")
+    for script in ("apply.sh", "rollback.sh"):
+        assert "was changed since" in attempt(plane, bundle / script)
+    assert limits() == {"memory": "3Gi"}
+    plane.run([bundle / "apply.sh", "--force"])
+    assert limits() == {"memory": "1Gi"}
+
+
+def test_rollback_passes_over_what_has_gone_and_keeps_what_others_use(plane, sandaudit, config, add, tmp_path):
+    ns, plain = "bundle-shared", {"containers": [{"name": "main", "image": "python:3"}]}
+    create_namespace(plane, ns)
+    # A class of that name with another handler makes the fix choose a name that no other test uses.
+    taken = {"apiVersion": "node.k8s.io/v1", "kind": "RuntimeClass", "metadata": {"name": "gvisor"}, "handler": "runc"}
+    own = workload("Deployment", ns, plain)
+    plane.apply(own)
+    sandaudit.run("fix", "-f", "-", "--only", "runtime-class", "--out-dir", tmp_path / "bundle", stdin=json.dumps(taken) + json.dumps(own))
+    flags = ("--kubeconfig", config("admin"), "--context", yaml.safe_load(config("admin").read_text())["current-context"])
+
+    def class_exists():
+        return plane.request("GET", "/apis/node.k8s.io/v1/runtimeclasses/gvisor-runsc")[0] == 200
+
+    plane.run([tmp_path / "bundle/apply.sh", "--nodes-ready", *flags])
+    other = workload("Deployment", ns, {**plain, "runtimeClassName": "gvisor-runsc"}, "other", None)
+    plane.apply(other)
+    plane.kubectl("delete", "-n", ns, "deployment/deployment")
+    plane.run([tmp_path / "bundle/rollback.sh", *flags])
+    assert class_exists()
+    plane.kubectl("delete", "-n", ns, "deployment/other")
+    plane.run([tmp_path / "bundle/rollback.sh", *flags])
+    assert not class_exists()

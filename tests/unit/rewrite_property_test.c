@@ -423,7 +423,7 @@ static const char *check_objects(const struct amendment *amendments, size_t coun
 
 static struct amendment amendment_of(struct author *author, const struct sa_object *object, struct pair spec)
 {
-    struct amendment amendment = {object, object_tree(object), object_tree(object), json_array(), NULL};
+    struct amendment amendment = {object, object_tree(object), object_tree(object), json_array(), NULL, 0};
     if (!json_equal(json_object_get(amendment.before, "spec"), spec.before))
         fail_msg("the test wrote something else than it meant:\n%s", author->text.data);
     json_object_set_new(amendment.after, "spec", spec.after);

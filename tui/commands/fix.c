@@ -57,6 +57,18 @@ static void tell_risks(const struct sa_plan *plan)
     sa_buffer_finish(&told);
 }
 
+static void tell_immutable(const struct sa_plan *plan)
+{
+    for (size_t i = 0; i < plan->fix_count; i++) {
+        const char *kind = sa_object_identity(plan->fixes[i].workload->object)->kind;
+        if (plan->fixes[i].change_count && sa_text_among(kind, (const char *const[]){"Job", "Pod", NULL})) {
+            fputs("note: a Job or Pod that exists cannot be changed, and creating it again runs its code again\n",
+                  stderr);
+            return;
+        }
+    }
+}
+
 static enum exit_status write_files(const struct sa_rewrite *rewrite)
 {
     struct sa_error error;
@@ -93,8 +105,10 @@ static enum exit_status edit_manifests(const struct sa_plan *plan, const struct 
         sa_rewrite_print(rewrite, &text);
         console_print(&text);
     }
-    if (rewrite && status == STATUS_OK)
+    if (rewrite && status == STATUS_OK) {
         tell_risks(rewrite->plan);
+        tell_immutable(rewrite->plan);
+    }
     if (rewrite && rewrite->refusal_count) {
         for (size_t i = 0; i < rewrite->refusal_count; i++)
             name_refused(&rewrite->refusals[i]);

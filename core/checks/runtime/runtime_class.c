@@ -61,6 +61,27 @@ static bool fits(const struct pod *pod, const struct field *class)
     return true;
 }
 
+/* Manifests leave out a class that the cluster has, and a second one of that name would be refused. */
+static const char *class_named_only(const struct pod *pod)
+{
+    enum isolation needed = runtime_needed_in(pod->scene, pod->ns);
+    const char *key = arena_format(pod->arena, "class named only %d", (int)needed);
+    char *found = scene_recall(pod->scene, key);
+    for (size_t i = 0; !found && i < pod->scene->workloads.count; i++) {
+        struct workload *workload = pod->scene->workloads.items[i];
+        if (!workload->kind)
+            continue;
+        struct arena scratch = {0};
+        struct reader reader = {.arena = &scratch};
+        struct runtime runtime = runtime_of(pod_view(pod->scene, workload, workload->object, &reader));
+        if (runtime.class_unseen && runtime.own_kernel == MATCH_YES && runtime.isolation >= needed)
+            found = arena_copy(&pod->scene->arena, field_text(runtime.class_name));
+        arena_finish(&scratch);
+    }
+    found = scene_remember(pod->scene, key, found ? found : arena_copy(&pod->scene->arena, ""));
+    return *found ? found : NULL;
+}
+
 /* `misfit` is set to a secure class that the pod cannot use. */
 static const char *secure_class(const struct pod *pod, const char **misfit)
 {
@@ -77,6 +98,8 @@ static const char *secure_class(const struct pod *pod, const char **misfit)
             return name;
         *misfit = name;
     }
+    if (!wanted && pod->cluster->input == SA_INPUT_MANIFESTS)
+        return class_named_only(pod);
     /* Only a class that is known to be missing is not taken on the config's word. */
     bool may_exist = pod->cluster->input == SA_INPUT_MANIFESTS || !coverage_has(pod->cluster, KIND_RUNTIME_CLASS, NULL);
     return wanted && may_exist && !pod_lookup(pod, KIND_RUNTIME_CLASS, wanted) ? wanted : NULL;
