@@ -33,7 +33,10 @@ static bool holds_credential(const struct field *field)
         return credential_is_field(field);
     json_t *masked = json_deep_copy(field->value);
     credential_mask(masked);
-    bool holds = !json_equal(masked, field->value);
+    /* A snapshot comes with the mask in place. */
+    char *text = json_dumps(masked, JSON_COMPACT);
+    bool holds = !json_equal(masked, field->value) || (text && strstr(text, SA_MASK));
+    free(text);
     json_decref(masked);
     return holds;
 }

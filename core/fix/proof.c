@@ -46,11 +46,12 @@ static void trial_start(struct trial *trial, struct planner *planner)
     revisions_build(planner->plan, planner->works);
     trial->cluster = overlay_create(planner->plan, planner->present, &trial->successors);
     trial->scene = discover(trial->cluster, &planner->audit_options);
-    /* A role may have rested on pods that are now replaced, or on what a fix takes away. */
+    /* A role may have rested on pods that are now replaced, or on what a fix takes away. But a fix can also make a
+     * workload look like a sandbox, and the next audit will then judge it as one. */
     for (size_t i = 0; i < planner->present->workloads.count; i++) {
         const struct workload *present = planner->present->workloads.items[i];
         struct workload *successor = successor_of(trial, present->object);
-        if (successor)
+        if (successor && (!present->role || successor->role < present->role))
             successor->role = present->role;
     }
     for (size_t i = 0; i < planner->plan->summary.fix_count; i++)
@@ -138,7 +139,14 @@ static void record(struct planner *planner, struct work *work, const struct judg
     SA_LIST(struct sa_leftover) left = {0};
     for (size_t i = 0; i < CHECK_COUNT; i++) {
         struct sa_leftover leftover = {.check = &check_at(i)->about};
-        if (judgement_status(after, i) == SA_STATUS_FAIL)
+        enum sa_role role = after->template->workload->role;
+        bool fails = judgement_status(after, i) == SA_STATUS_FAIL;
+        if (fails && work->statuses[i] == SA_STATUS_ABSENT && role != work->fix->workload->role)
+            leftover.reason = arena_format(arena,
+                                           "once changed, it looks like role %s, which has this check; label it "
+                                           "sandaudit/role if that is wrong, or fix it again",
+                                           sa_role_name(role));
+        else if (fails)
             leftover.reason = work_reason_left(work, i, planner->options, arena);
         else if (work->running_pod[i])
             leftover.reason =

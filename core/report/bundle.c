@@ -99,6 +99,18 @@ static json_t *literal(const char *text)
     return string;
 }
 
+/* To kustomize, an object that names no namespace is still in `default` while components are applied. */
+static json_t *namespace_pattern(const struct sa_object *object)
+{
+    json_t *pattern = literal(object->id.ns);
+    struct span written = span_member(span_member(document_text(object->head), "metadata"), "namespace");
+    if (!pattern || span_is_string(written) || strcmp(object->id.ns, "default") == 0)
+        return pattern;
+    json_t *either = json_sprintf("(%s|default)", json_string_value(pattern));
+    json_decref(pattern);
+    return either;
+}
+
 /* Admission that went ahead would refuse the pods of a workload that is left as it is, or that its manager puts back.
  */
 static void find_unsettled(struct bundle *bundle)
@@ -143,7 +155,7 @@ static void add_patch(struct bundle *bundle, const struct revision *revision, js
     json_decref(patch);
     json_array_append_new(bundle->patches,
                           json_pack("{ss s{ss so* so*}}", "path", file, "target", "kind", object->id.kind, "name",
-                                    literal(object->id.name), "namespace", literal(object->id.ns)));
+                                    literal(object->id.name), "namespace", namespace_pattern(object)));
     if (!revision_can_be_applied(revision)) {
         sa_buffer_printf(&bundle->by_hand, "    %s, for ", file);
         sa_report_object_name(object, &bundle->by_hand);

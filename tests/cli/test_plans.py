@@ -121,8 +121,9 @@ def test_no_other_fix_brings_in_a_waived_one(sandaudit, tmp_path):
     assert "seccompProfile" not in json.dumps(plan.patches) and "pod-security-restricted" in plan.left
 
 
-def test_an_edit_that_would_carry_a_credential_is_manual(sandaudit):
-    objects = [job(pod_spec(container(command=["run", f"--token={SECRET}"])))]
+@pytest.mark.parametrize("word", [f"--token={SECRET}", "<masked by sandaudit>"])
+def test_an_edit_that_would_carry_a_credential_is_manual(sandaudit, word):
+    objects = [job(pod_spec(container(command=["run", word])))]
     assert findings(sandaudit, objects, "--profile", "strict")["inner-timeout"]["fix"] == "manual"
     assert "by hand" in Plan(sandaudit, objects, "--profile", "strict").left["inner-timeout"]
 
@@ -238,3 +239,20 @@ def test_the_promise_counts_what_a_controller_adds(sandaudit):
     assert findings(sandaudit, objects)["persistent-volumes"]["status"] == "unknown"
     fixed = sandaudit.run("fix", "-f", "-", "-o", "yaml", stdin=text_of(objects)).stdout
     assert Plan(sandaudit, objects).task["scoreAfter"] == sandaudit.scan("-f", "-", stdin=fixed)["workloads"][0]["score"]
+
+
+def test_the_promise_counts_a_role_that_the_fix_brings_about(sandaudit):
+    key = {"name": "ANTHROPIC_API_KEY", "valueFrom": {"secretKeyRef": {"name": "keys", "key": "key"}}}
+    text = text_of([job(pod_spec(container(image="python:3", env=[key])), "agent", None, ns="lab")])
+    before, = sandaudit.scan("-f", "-", stdin=text)["workloads"]
+    after, = sandaudit.scan("-f", "-", stdin=sandaudit.run("fix", "-f", "-", "-o", "yaml", stdin=text).stdout)["workloads"]
+    promise, = json.loads(sandaudit.run("fix", "-f", "-", "-o", "json", stdin=text).stdout)["workloads"]
+    assert (before["role"], after["role"], promise["scoreAfter"]) == ("agent", "sandbox", after["score"])
+
+
+@pytest.mark.parametrize("replicas, fits", [(2, True), (20, False)])
+def test_a_guessed_limit_leaves_room_in_the_quota_for_every_replica(sandaudit, replicas, fits):
+    many = deployment()
+    many["spec"]["replicas"] = replicas
+    quota = resource("v1", "ResourceQuota", "disk", spec={"hard": {"limits.ephemeral-storage": "5Gi"}})
+    assert ("storage-limit" in Plan(sandaudit, [many, quota]).classes) == fits

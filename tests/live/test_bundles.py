@@ -145,13 +145,16 @@ def test_neighbours_jobs_and_pods_are_left_as_they_are(plane, make_bundle, scan,
     assert specs(plane, ns) == before
 
 
-def test_the_component_builds_and_earns_the_score(plane, sandaudit, tmp_path):
+@pytest.mark.parametrize("names_namespace", [True, False])
+def test_the_component_builds_and_earns_the_score(plane, sandaudit, tmp_path, names_namespace):
     ns = "built"
     objects = [named("v1", "Namespace", ns), allow_all(ns), *(workload(kind, ns, careless_spec()) for kind in KINDS)]
+    for each in [] if names_namespace else objects[1:]:
+        del each["metadata"]["namespace"]
     (tmp_path / "base.yaml").write_text(yaml.safe_dump_all(json.loads(json.dumps(objects))))
-    args = ("-f", tmp_path / "base.yaml", *AGGRESSIVE)
+    args = ("-f", tmp_path / "base.yaml", "-n", ns, *AGGRESSIVE)
     sandaudit.run("fix", "--out-dir", tmp_path / "fixes", *args)
-    (tmp_path / "kustomization.yaml").write_text("resources: [base.yaml]\ncomponents: [fixes]\n")
+    (tmp_path / "kustomization.yaml").write_text(f"namespace: {ns}\nresources: [base.yaml]\ncomponents: [fixes]\n")
     built = sandaudit.scan("-f", "-", stdin=plane.kubectl("kustomize", tmp_path))
     plan = json.loads(sandaudit.run("fix", "-o", "json", *args).stdout)
     assert scores(built) == {each["name"]: each["scoreAfter"] for each in plan["workloads"]}

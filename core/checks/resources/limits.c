@@ -1,4 +1,5 @@
 /* How much of its node a pod may use. */
+#include <math.h>
 #include <string.h>
 
 #include "analysis/limit.h"
@@ -82,9 +83,11 @@ static void fix_limit(const struct pod *pod, const struct resource *resource, st
     struct amount guess = pod->scene->config->fixes.limits[resource->id];
     if (limit_of_pod(pod, resource->key).value > 0 && resource != &storage)
         return;
+    int64_t replicas = 0;
+    field_integer(field_get(pod->root, "spec.replicas"), &replicas);
     /* A rollout runs one pod more than it has. */
-    const struct field *bound =
-        obstacle(pod, resource, guess.value * (double)(pod->containers.count * (pod->workload->pods.count + 1)));
+    double pods = fmax((double)replicas, (double)pod->workload->pods.count) + 1;
+    const struct field *bound = obstacle(pod, resource, guess.value * (double)pod->containers.count * pods);
     if (bound) {
         propose_manual(proposal, "choose a %s limit that fits %s of %s %s", resource->key,
                        field_path(bound, pod->arena), bound->object->id.kind, bound->object->id.name);
