@@ -41,6 +41,17 @@ static bool holds_credential(const struct field *field)
     return holds;
 }
 
+/* A patch finds a variable by its name. */
+static bool has_namesake(const struct field *field)
+{
+    if (!field->parent || !sa_text_equal(field->parent->key, "env"))
+        return false;
+    size_t count = 0;
+    FIELD_EACH (variable, field->parent)
+        count += json_equal(field_get(variable, "name")->value, field_get(field, "name")->value) != 0;
+    return count > 1;
+}
+
 static void add_edit(struct proposal *proposal, enum edit_operation operation, const struct field *field,
                      const char *value)
 {
@@ -48,6 +59,10 @@ static void add_edit(struct proposal *proposal, enum edit_operation operation, c
     if (field && operation != EDIT_APPEND && holds_credential(field)) {
         proposal->changes.items[proposal->current].fix_class = SA_FIX_MANUAL;
         propose_manual(proposal, "change %s by hand: a patch would have to carry the credential in it",
+                       field_path(field, proposal->arena));
+    } else if (field && has_namesake(field)) {
+        proposal->changes.items[proposal->current].fix_class = SA_FIX_MANUAL;
+        propose_manual(proposal, "change %s by hand: a patch cannot tell it from another variable of its name",
                        field_path(field, proposal->arena));
     }
     if (proposal->sketch)

@@ -14,9 +14,12 @@ static const char *merge_key_of(const char *list)
 
 static json_t *counterpart(const json_t *item, const json_t *list, const char *merge_key)
 {
+    /* An equal item first, since a container may set one variable twice. */
     for (size_t i = 0; i < json_array_size(list); i++)
-        if (json_equal(item, json_array_get(list, i)) ||
-            json_equal(json_object_get(item, merge_key), json_object_get(json_array_get(list, i), merge_key)))
+        if (json_equal(item, json_array_get(list, i)))
+            return json_array_get(list, i);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (json_equal(json_object_get(item, merge_key), json_object_get(json_array_get(list, i), merge_key)))
             return json_array_get(list, i);
     return NULL;
 }

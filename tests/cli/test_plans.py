@@ -256,3 +256,12 @@ def test_a_guessed_limit_leaves_room_in_the_quota_for_every_replica(sandaudit, r
     many["spec"]["replicas"] = replicas
     quota = resource("v1", "ResourceQuota", "disk", spec={"hard": {"limits.ephemeral-storage": "5Gi"}})
     assert ("storage-limit" in Plan(sandaudit, [many, quota]).classes) == fits
+
+
+@pytest.mark.parametrize("twice, patched", [("API_KEY", True), ("FROM", False)])
+def test_a_variable_that_is_set_twice_stays_out_of_a_patch(sandaudit, twice, patched):
+    env = [{"name": "FROM", "valueFrom": {"secretKeyRef": {"name": "s", "key": "k"}}},
+           {"name": twice, "value": "none"}, {"name": twice, "value": SECRET}]
+    plan = Plan(sandaudit, [deployment(pod_spec(container(env=env)))], "--only", "secret-mounts", *AGGRESSIVE)
+    assert SECRET not in json.dumps(plan.patches) and bool(plan.patches) == patched
+    assert patched or "by hand" in plan.left["secret-mounts"]

@@ -66,7 +66,10 @@ static const char *class_named_only(const struct pod *pod)
 {
     enum isolation needed = runtime_needed_in(pod->scene, pod->ns);
     const char *key = arena_format(pod->arena, "class named only %d", (int)needed);
-    char *found = scene_recall(pod->scene, key);
+    const char *known = scene_recall(pod->scene, key);
+    if (known)
+        return *known ? known : NULL;
+    char *found = NULL;
     for (size_t i = 0; !found && i < pod->scene->workloads.count; i++) {
         struct workload *workload = pod->scene->workloads.items[i];
         if (!workload->kind)
@@ -78,8 +81,8 @@ static const char *class_named_only(const struct pod *pod)
             found = arena_copy(&pod->scene->arena, field_text(runtime.class_name));
         arena_finish(&scratch);
     }
-    found = scene_remember(pod->scene, key, found ? found : arena_copy(&pod->scene->arena, ""));
-    return *found ? found : NULL;
+    scene_remember(pod->scene, key, found ? found : arena_copy(&pod->scene->arena, ""));
+    return found;
 }
 
 /* `misfit` is set to a secure class that the pod cannot use. */
