@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "audit/additions.h"
 #include "audit/score.h"
 #include "audit/signal.h"
 #include "audit/threat.h"
@@ -45,11 +46,12 @@ static void trial_start(struct trial *trial, struct planner *planner)
     revisions_build(planner->plan, planner->works);
     trial->cluster = overlay_create(planner->plan, planner->present, &trial->successors);
     trial->scene = discover(trial->cluster, &planner->audit_options);
-    /* A role may have rested on pods that are now replaced, or on what a fix takes away. */
+    /* A role may have rested on pods that are now replaced, or on what a fix takes away. But a fix can also make a
+     * workload look like a sandbox, and the next audit will then judge it as one. */
     for (size_t i = 0; i < planner->present->workloads.count; i++) {
         const struct workload *present = planner->present->workloads.items[i];
         struct workload *successor = successor_of(trial, present->object);
-        if (successor)
+        if (successor && (!present->role || successor->role < present->role))
             successor->role = present->role;
     }
     for (size_t i = 0; i < planner->plan->summary.fix_count; i++)
@@ -98,11 +100,11 @@ static const struct harm *harm_to_neighbours(struct trial *trial, const char *ns
             continue;
         struct arena scratch = {0};
         struct reader reader = {.arena = &scratch};
-        const struct judgement *before = judge_workload(trial->planner->present, neighbour, &reader);
+        const struct judgement *before = additions_heed(judge_workload(trial->planner->present, neighbour, &reader));
         enum sa_status statuses[CHECK_COUNT];
         for (size_t c = 0; c < CHECK_COUNT; c++)
             statuses[c] = judgement_status(before, c);
-        find_lost_passes(statuses, judge_workload(trial->scene, successor, &reader),
+        find_lost_passes(statuses, additions_heed(judge_workload(trial->scene, successor, &reader)),
                          arena_format(&scratch, "%s %s", neighbour->object->id.kind, neighbour->object->id.name), harm,
                          arena);
         arena_finish(&scratch);
@@ -137,7 +139,14 @@ static void record(struct planner *planner, struct work *work, const struct judg
     SA_LIST(struct sa_leftover) left = {0};
     for (size_t i = 0; i < CHECK_COUNT; i++) {
         struct sa_leftover leftover = {.check = &check_at(i)->about};
-        if (judgement_status(after, i) == SA_STATUS_FAIL)
+        enum sa_role role = after->template->workload->role;
+        bool fails = judgement_status(after, i) == SA_STATUS_FAIL;
+        if (fails && work->statuses[i] == SA_STATUS_ABSENT && role != work->fix->workload->role)
+            leftover.reason = arena_format(arena,
+                                           "once changed, it looks like role %s, which has this check; label it "
+                                           "sandaudit/role if that is wrong, or fix it again",
+                                           sa_role_name(role));
+        else if (fails)
             leftover.reason = work_reason_left(work, i, planner->options, arena);
         else if (work->running_pod[i])
             leftover.reason =
@@ -203,7 +212,7 @@ static bool run_round(struct planner *planner, struct inquest *inquests, enum ro
         struct arena scratch = {0};
         struct reader reader = {.arena = &scratch};
         const struct judgement *after =
-            judge_workload(trial.scene, successor_of(&trial, work->fix->workload->object), &reader);
+            additions_heed(judge_workload(trial.scene, successor_of(&trial, work->fix->workload->object), &reader));
         if (!inquests[i].open)
             inquests[i] = (struct inquest){.suspect = NO_SUSPECT};
         inquests[i].open = pursue(&inquests[i], work, find_harm(&trial, work, after), planner->options);
