@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "audit/additions.h"
 #include "discover/discover.h"
 #include "fix/proof.h"
 #include "fix/revision.h"
@@ -18,7 +17,7 @@ static void start_work(struct planner *planner, struct work *work)
     struct arena scratch = {0};
     struct reader reader = {.arena = &scratch};
     struct workload *workload = scene_workload_of(planner->present, work->fix->workload->object);
-    work_start(work, additions_heed(judge_workload(planner->present, workload, &reader)), &planner->plan->arena);
+    work_start(work, judge_workload(planner->present, workload, &reader), &planner->plan->arena);
     work_choose(work, planner->options);
     arena_finish(&scratch);
 }

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "audit/additions.h"
 #include "audit/score.h"
 #include "audit/signal.h"
 #include "audit/threat.h"
@@ -100,11 +99,11 @@ static const struct harm *harm_to_neighbours(struct trial *trial, const char *ns
             continue;
         struct arena scratch = {0};
         struct reader reader = {.arena = &scratch};
-        const struct judgement *before = additions_heed(judge_workload(trial->planner->present, neighbour, &reader));
+        const struct judgement *before = judge_workload(trial->planner->present, neighbour, &reader);
         enum sa_status statuses[CHECK_COUNT];
         for (size_t c = 0; c < CHECK_COUNT; c++)
             statuses[c] = judgement_status(before, c);
-        find_lost_passes(statuses, additions_heed(judge_workload(trial->scene, successor, &reader)),
+        find_lost_passes(statuses, judge_workload(trial->scene, successor, &reader),
                          arena_format(&scratch, "%s %s", neighbour->object->id.kind, neighbour->object->id.name), harm,
                          arena);
         arena_finish(&scratch);
@@ -212,7 +211,7 @@ static bool run_round(struct planner *planner, struct inquest *inquests, enum ro
         struct arena scratch = {0};
         struct reader reader = {.arena = &scratch};
         const struct judgement *after =
-            additions_heed(judge_workload(trial.scene, successor_of(&trial, work->fix->workload->object), &reader));
+            judge_workload(trial.scene, successor_of(&trial, work->fix->workload->object), &reader);
         if (!inquests[i].open)
             inquests[i] = (struct inquest){.suspect = NO_SUSPECT};
         inquests[i].open = pursue(&inquests[i], work, find_harm(&trial, work, after), planner->options);
