@@ -145,13 +145,16 @@ def test_neighbours_jobs_and_pods_are_left_as_they_are(plane, make_bundle, scan,
     assert specs(plane, ns) == before
 
 
-def test_the_component_builds_and_earns_the_score(plane, sandaudit, tmp_path):
+@pytest.mark.parametrize("names_namespace", [True, False])
+def test_the_component_builds_and_earns_the_score(plane, sandaudit, tmp_path, names_namespace):
     ns = "built"
     objects = [named("v1", "Namespace", ns), allow_all(ns), *(workload(kind, ns, careless_spec()) for kind in KINDS)]
+    for each in [] if names_namespace else objects[1:]:
+        del each["metadata"]["namespace"]
     (tmp_path / "base.yaml").write_text(yaml.safe_dump_all(json.loads(json.dumps(objects))))
-    args = ("-f", tmp_path / "base.yaml", *AGGRESSIVE)
+    args = ("-f", tmp_path / "base.yaml", "-n", ns, *AGGRESSIVE)
     sandaudit.run("fix", "--out-dir", tmp_path / "fixes", *args)
-    (tmp_path / "kustomization.yaml").write_text("resources: [base.yaml]\ncomponents: [fixes]\n")
+    (tmp_path / "kustomization.yaml").write_text(f"namespace: {ns}\nresources: [base.yaml]\ncomponents: [fixes]\n")
     built = sandaudit.scan("-f", "-", stdin=plane.kubectl("kustomize", tmp_path))
     plan = json.loads(sandaudit.run("fix", "-o", "json", *args).stdout)
     assert scores(built) == {each["name"]: each["scoreAfter"] for each in plan["workloads"]}
@@ -217,3 +220,51 @@ def test_generated_pods_are_admitted_lose_no_pass_and_need_no_second_fix(plane, 
     finally:
         for path in paths.values():
             plane.request("DELETE", path)
+
+
+def attempt(plane, script):
+    """Runs a script that is expected to stop."""
+    with pytest.raises(RuntimeError) as stopped:
+        plane.run([script])
+    return str(stopped.value)
+
+
+def test_neither_script_overwrites_a_later_change(plane, make_bundle, add):
+    ns = "bundle-drift"
+    create_namespace(plane, ns)
+    add(workload("Deployment", ns, {"containers": [{"name": "main", "image": "python:3"}]}))
+    bundle, _ = make_bundle(ns, "--only", "memory-limit")
+
+    def limits():
+        return template_in(specs(plane, ns)["Deployment", "deployment"])["spec"]["containers"][0]["resources"]["limits"]
+
+    plane.kubectl("set", "resources", "-n", ns, "deployment/deployment", "--limits=memory=3Gi")
+    for script in ("apply.sh", "rollback.sh"):
+        assert "was changed since" in attempt(plane, bundle / script)
+    assert limits() == {"memory": "3Gi"}
+    plane.run([bundle / "apply.sh", "--force"])
+    assert limits() == {"memory": "1Gi"}
+
+
+def test_rollback_passes_over_what_has_gone_and_keeps_what_others_use(plane, sandaudit, config, add, tmp_path):
+    ns, plain = "bundle-shared", {"containers": [{"name": "main", "image": "python:3"}]}
+    create_namespace(plane, ns)
+    # A class of that name with another handler makes the fix choose a name that no other test uses.
+    taken = {"apiVersion": "node.k8s.io/v1", "kind": "RuntimeClass", "metadata": {"name": "gvisor"}, "handler": "runc"}
+    own = workload("Deployment", ns, plain)
+    plane.apply(own)
+    sandaudit.run("fix", "-f", "-", "--only", "runtime-class", "--out-dir", tmp_path / "bundle", stdin=json.dumps(taken) + json.dumps(own))
+    flags = ("--kubeconfig", config("admin"), "--context", yaml.safe_load(config("admin").read_text())["current-context"])
+
+    def class_exists():
+        return plane.request("GET", "/apis/node.k8s.io/v1/runtimeclasses/gvisor-runsc")[0] == 200
+
+    plane.run([tmp_path / "bundle/apply.sh", "--nodes-ready", *flags])
+    other = workload("Deployment", ns, {**plain, "runtimeClassName": "gvisor-runsc"}, "other", None)
+    plane.apply(other)
+    plane.kubectl("delete", "-n", ns, "deployment/deployment")
+    plane.run([tmp_path / "bundle/rollback.sh", *flags])
+    assert class_exists()
+    plane.kubectl("delete", "-n", ns, "deployment/other")
+    plane.run([tmp_path / "bundle/rollback.sh", *flags])
+    assert not class_exists()
