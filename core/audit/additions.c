@@ -9,27 +9,35 @@ struct addition {
     const char *unless;        /* but not when this is false; may be NULL */
     const char *const *checks; /* NULL for all */
     const char *effect;
+    bool never_shows; /* not even on a running pod */
 };
 
 #define KAGENT_ESCALATION "spec.declarative.deployment.securityContext.allowPrivilegeEscalation"
 
 static const struct addition additions[] = {
     {KIND_KAGENT_AGENT, SA_STATUS_FAIL, "spec.declarative.executeCodeBlocks", KAGENT_ESCALATION,
-     KNOWN("privileged", "code-separation"), "kagent runs the model's code in the agent's container, made privileged"},
+     KNOWN("privileged", "code-separation"), "kagent runs the model's code in the agent's container, made privileged",
+     false},
     {KIND_KAGENT_AGENT, SA_STATUS_FAIL, "spec.skills", KAGENT_ESCALATION, KNOWN("privileged"),
-     "kagent makes the container of an Agent with skills privileged"},
+     "kagent makes the container of an Agent with skills privileged", false},
     {KIND_KRUISE_SANDBOX, SA_STATUS_UNKNOWN, "spec.runtimes", NULL, NULL,
-     "its controller injects containers; add its pods to the input"},
+     "its controller injects containers; add its pods to the input", false},
     {KIND_KRUISE_SET, SA_STATUS_UNKNOWN, "spec.runtimes", NULL, NULL,
-     "its controller injects containers; add its pods to the input"},
+     "its controller injects containers; add its pods to the input", false},
     {KIND_KRUISE_TEMPLATE, SA_STATUS_UNKNOWN, "spec.runtimes", NULL, NULL,
-     "its controller injects containers; add its pods to the input"},
+     "its controller injects containers; add its pods to the input", false},
     {KIND_OPENSANDBOX_BATCH, SA_STATUS_UNKNOWN, "spec.shardPatches", NULL, NULL,
-     "its controller patches each pod; add its pods to the input"},
+     "its controller patches each pod; add its pods to the input", false},
+    {KIND_OPENSANDBOX_BATCH, SA_STATUS_UNKNOWN, "spec.taskTemplate", NULL, KNOWN("literal-credentials"),
+     "its tasks have commands and variables of their own", true},
+    {KIND_KRUISE_CLAIM, SA_STATUS_UNKNOWN, "spec.envVars", NULL, KNOWN("literal-credentials"),
+     "a claim adds variables, which no pod spec shows", true},
+    {KIND_KRUISE_CLAIM, SA_STATUS_UNKNOWN, "spec.dynamicVolumesMount", NULL, KNOWN("persistent-volumes"),
+     "a claim mounts volumes, which no pod spec shows", true},
     {KIND_SANDBOX_CLAIM, SA_STATUS_UNKNOWN, "spec.env", NULL, KNOWN("literal-credentials"),
-     "a claim adds variables; audit the Sandbox that it makes"},
+     "a claim adds variables; audit the Sandbox that it makes", false},
     {KIND_SANDBOX_CLAIM, SA_STATUS_UNKNOWN, "spec.volumeClaimTemplates", NULL, KNOWN("persistent-volumes"),
-     "a claim adds volumes; audit the Sandbox that it makes"},
+     "a claim adds volumes; audit the Sandbox that it makes", false},
 };
 
 static bool is_in_use(const json_t *value)
@@ -55,10 +63,10 @@ static void heed(struct judgement *judgement, const struct addition *addition, c
     }
 }
 
-static void heed_object(struct judgement *judgement, const struct sa_object *object)
+static void heed_object(struct judgement *judgement, const struct sa_object *object, bool shown_by_pods)
 {
     for (size_t i = 0; i < SA_COUNT(additions); i++)
-        if (additions[i].kind == object->kind->id)
+        if (additions[i].kind == object->kind->id && (!shown_by_pods || additions[i].never_shows))
             heed(judgement, &additions[i], field_root(judgement->template->reader, object));
 }
 
@@ -68,11 +76,8 @@ const struct judgement *additions_heed(const struct judgement *judgement)
     if (!workload->object->kind->custom)
         return judgement;
     struct judgement *amended = arena_clone(judgement->template->arena, judgement, 1, sizeof *judgement);
-    /* Running pods show the additions for themselves. */
-    if (!workload->pods.count)
-        heed_object(amended, workload->object);
+    heed_object(amended, workload->object, workload->pods.count > 0);
     for (size_t i = 0; i < workload->users.count; i++)
-        if (!workload->pods.count || !workload->users.items[i]->uid)
-            heed_object(amended, workload->users.items[i]);
+        heed_object(amended, workload->users.items[i], workload->pods.count && workload->users.items[i]->uid);
     return amended;
 }

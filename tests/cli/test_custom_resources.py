@@ -186,3 +186,15 @@ def test_a_fix_promises_nothing_that_a_controller_would_undo_and_labels_the_righ
     ingress = next(each for each in fixes["loop"]["edits"] if each["check"] == "ingress-default-deny")
     assert ingress["operations"][0]["path"] == 'spec.podTemplate.labels["sandaudit/workload"]'
     assert "ingress-default-deny" not in {each["check"] for each in fixes["loop"]["left"]}
+
+
+@pytest.mark.parametrize("pool, user, check", [
+    ((KRUISE, "SandboxSet"), (KRUISE, "SandboxClaim", {"templateName": "task", "envVars": {"A": "b"}}), "literal-credentials"),
+    ((KRUISE, "SandboxSet"), (KRUISE, "SandboxClaim", {"templateName": "task", "dynamicVolumesMount": [{}]}), "persistent-volumes"),
+    ((OPENSANDBOX, "Pool"), (OPENSANDBOX, "BatchSandbox", {"poolRef": "task", "taskTemplate": {"spec": {}}}), "literal-credentials"),
+])
+def test_what_a_claim_adds_out_of_sight_is_unknown(sandaudit, pool, user, check):
+    objects = [resource(*pool, "task", spec={"template": {"spec": pod_spec()}})]
+    assert sandaudit.verdicts(audit(sandaudit, objects))["agents/task"][check] == "pass"
+    objects.append(resource(*user[:2], "user", spec=user[2]))
+    assert sandaudit.verdicts(audit(sandaudit, objects))["agents/task"][check] == "unknown"
