@@ -2,7 +2,7 @@
 import json
 
 import pytest
-from manifests import audit, container, deployment, network_policy, owned_by, pod, pod_spec, resource, text_of
+from manifests import audit, container, deployment, job, network_policy, owned_by, pod, pod_spec, resource, text_of
 from test_discovery import MODEL, outcomes, variables, with_config
 
 EXTENSIONS = "extensions.agents.x-k8s.io/v1beta1"
@@ -161,6 +161,20 @@ def test_a_fix_needs_a_template(sandaudit):
     assert "agents.kagent.dev" not in patch
 
 
+def test_a_chore_does_not_stand_in_for_its_owner(sandaudit):
+    agent = custom(KAGENT, "Agent", "code", declarative={"executeCodeBlocks": True})
+    found = verdicts(sandaudit, [agent, job(None, "backup", None, metadata=owned_by(agent))])
+    assert statuses(found, "privileged") == {"code": "fail", "backup": "pass"}
+
+
+def test_an_unlisted_kind_is_read_like_a_pod(sandaudit):
+    cache = container("cache", image="redis:7")
+    specs = {"cached": pod_spec(container(env=variables({"OPENAI_API_KEY": None})), cache), "store": pod_spec(cache),
+             "boxed": pod_spec(runtimeClassName="gvisor")}
+    objects = [custom("example.com/v1", "Rollout", name, template={"spec": spec}) for name, spec in specs.items()]
+    assert outcomes(audit(sandaudit, objects)) == {"cached": "agent?", "boxed": "sandbox?"}
+
+
 def test_a_fix_promises_nothing_that_a_controller_would_undo_and_labels_the_right_place(sandaudit):
     injected = resource("agents.kruise.io/v1alpha1", "SandboxSet", "injected",
                         spec={"template": {"spec": pod_spec()}, "runtimes": [{"name": "csi"}]})
@@ -172,3 +186,15 @@ def test_a_fix_promises_nothing_that_a_controller_would_undo_and_labels_the_righ
     ingress = next(each for each in fixes["loop"]["edits"] if each["check"] == "ingress-default-deny")
     assert ingress["operations"][0]["path"] == 'spec.podTemplate.labels["sandaudit/workload"]'
     assert "ingress-default-deny" not in {each["check"] for each in fixes["loop"]["left"]}
+
+
+@pytest.mark.parametrize("pool, user, check", [
+    ((KRUISE, "SandboxSet"), (KRUISE, "SandboxClaim", {"templateName": "task", "envVars": {"A": "b"}}), "literal-credentials"),
+    ((KRUISE, "SandboxSet"), (KRUISE, "SandboxClaim", {"templateName": "task", "dynamicVolumesMount": [{}]}), "persistent-volumes"),
+    ((OPENSANDBOX, "Pool"), (OPENSANDBOX, "BatchSandbox", {"poolRef": "task", "taskTemplate": {"spec": {}}}), "literal-credentials"),
+])
+def test_what_a_claim_adds_out_of_sight_is_unknown(sandaudit, pool, user, check):
+    objects = [resource(*pool, "task", spec={"template": {"spec": pod_spec()}})]
+    assert sandaudit.verdicts(audit(sandaudit, objects))["agents/task"][check] == "pass"
+    objects.append(resource(*user[:2], "user", spec=user[2]))
+    assert sandaudit.verdicts(audit(sandaudit, objects))["agents/task"][check] == "unknown"

@@ -121,8 +121,9 @@ def test_no_other_fix_brings_in_a_waived_one(sandaudit, tmp_path):
     assert "seccompProfile" not in json.dumps(plan.patches) and "pod-security-restricted" in plan.left
 
 
-def test_an_edit_that_would_carry_a_credential_is_manual(sandaudit):
-    objects = [job(pod_spec(container(command=["run", f"--token={SECRET}"])))]
+@pytest.mark.parametrize("word", [f"--token={SECRET}", "<masked by sandaudit>"])
+def test_an_edit_that_would_carry_a_credential_is_manual(sandaudit, word):
+    objects = [job(pod_spec(container(command=["run", word])))]
     assert findings(sandaudit, objects, "--profile", "strict")["inner-timeout"]["fix"] == "manual"
     assert "by hand" in Plan(sandaudit, objects, "--profile", "strict").left["inner-timeout"]
 
@@ -201,3 +202,66 @@ def test_a_folder_that_is_not_empty_is_refused(sandaudit, tmp_path):
     before = files_in(tmp_path)
     assert "not empty" in bundle(sandaudit, tmp_path, [deployment(name="other")], status=2).stderr
     assert files_in(tmp_path) == before
+
+
+@pytest.mark.parametrize("unsettled, name", [
+    (job(name="once"), "Job agents/once"),
+    (deployment(name="synced", metadata={"annotations": {"argocd.argoproj.io/tracking-id": "shop:x"}}), "Deployment agents/synced")])
+def test_admission_waits_for_templates_that_a_script_cannot_change_for_good(sandaudit, tmp_path, run_script, unsettled, name):
+    elsewhere = [resource("v1", "Namespace", "free", None), deployment(ns="free")]
+    bundle(sandaudit, tmp_path / "out", [NAMESPACE, GVISOR, deployment(), unsettled, *elsewhere])
+
+    def tightened(*flags):
+        done, calls = run_script(tmp_path / "out/apply.sh", "--context=test", *flags)
+        assert done.returncode == 0 and ("--sources-ready" in done.stdout) == (not flags)
+        return {re.split(r"[/.]", call)[-1] for call in calls if re.match("namespaces/|validatingadmissionpolicybindings", call)}
+
+    assert tightened() == {"free"} and tightened("--sources-ready") == {"free", NS}
+    assert name in (tmp_path / "out/README.md").read_text().split("--sources-ready")[1].split("##")[0]
+
+
+def test_a_class_that_other_manifests_name_is_used_and_not_created(sandaudit):
+    plan = Plan(sandaudit, [deployment(), deployment(pod_spec(runtimeClassName="kata"), "other")], "--only", "runtime-class")
+    assert plan.new == [] and plan.patches["Deployment"]["spec"]["template"]["spec"] == {"runtimeClassName": "kata"}
+
+
+def test_the_scripts_pass_shellcheck(sandaudit, tmp_path):
+    bundle(sandaudit, tmp_path, [NAMESPACE, deployment(), job(name="once")])
+    done = subprocess.run(["shellcheck", tmp_path / "apply.sh", tmp_path / "rollback.sh"], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "")
+
+
+def test_the_promise_counts_what_a_controller_adds(sandaudit):
+    api = "extensions.agents.x-k8s.io/v1alpha1"
+    objects = [resource(api, "SandboxTemplate", "task", spec={"podTemplate": {"spec": pod_spec()}}),
+               resource(api, "SandboxClaim", "one", spec={"sandboxTemplateRef": {"name": "task"},
+                                                          "volumeClaimTemplates": [{"metadata": {"name": "work"}}]})]
+    assert findings(sandaudit, objects)["persistent-volumes"]["status"] == "unknown"
+    fixed = sandaudit.run("fix", "-f", "-", "-o", "yaml", stdin=text_of(objects)).stdout
+    assert Plan(sandaudit, objects).task["scoreAfter"] == sandaudit.scan("-f", "-", stdin=fixed)["workloads"][0]["score"]
+
+
+def test_the_promise_counts_a_role_that_the_fix_brings_about(sandaudit):
+    key = {"name": "ANTHROPIC_API_KEY", "valueFrom": {"secretKeyRef": {"name": "keys", "key": "key"}}}
+    text = text_of([job(pod_spec(container(image="python:3", env=[key])), "agent", None, ns="lab")])
+    before, = sandaudit.scan("-f", "-", stdin=text)["workloads"]
+    after, = sandaudit.scan("-f", "-", stdin=sandaudit.run("fix", "-f", "-", "-o", "yaml", stdin=text).stdout)["workloads"]
+    promise, = json.loads(sandaudit.run("fix", "-f", "-", "-o", "json", stdin=text).stdout)["workloads"]
+    assert (before["role"], after["role"], promise["scoreAfter"]) == ("agent", "sandbox", after["score"])
+
+
+@pytest.mark.parametrize("replicas, fits", [(2, True), (20, False)])
+def test_a_guessed_limit_leaves_room_in_the_quota_for_every_replica(sandaudit, replicas, fits):
+    many = deployment()
+    many["spec"]["replicas"] = replicas
+    quota = resource("v1", "ResourceQuota", "disk", spec={"hard": {"limits.ephemeral-storage": "5Gi"}})
+    assert ("storage-limit" in Plan(sandaudit, [many, quota]).classes) == fits
+
+
+@pytest.mark.parametrize("twice, patched", [("API_KEY", True), ("FROM", False)])
+def test_a_variable_that_is_set_twice_stays_out_of_a_patch(sandaudit, twice, patched):
+    env = [{"name": "FROM", "valueFrom": {"secretKeyRef": {"name": "s", "key": "k"}}},
+           {"name": twice, "value": "none"}, {"name": twice, "value": SECRET}]
+    plan = Plan(sandaudit, [deployment(pod_spec(container(env=env)))], "--only", "secret-mounts", *AGGRESSIVE)
+    assert SECRET not in json.dumps(plan.patches) and bool(plan.patches) == patched
+    assert patched or "by hand" in plan.left["secret-mounts"]
