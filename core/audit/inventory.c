@@ -4,14 +4,23 @@
 #include <string.h>
 
 #include "analysis/network/policy.h"
+#include "analysis/target.h"
+#include "audit/rule_words.h"
 #include "discover/scope.h"
 
 struct stock {
     struct sa_inventory inventory; /* first, so that an inventory leads back to its stock */
     struct arena arena;
+    struct scene *scene;
     struct map namespaces;
     SA_LIST(struct sa_pod_entry) pods;
     SA_LIST(struct sa_policy_entry) policies;
+    SA_LIST(const struct policy *) meanings; /* of each entry in `policies` */
+};
+
+struct sa_selector {
+    struct arena arena;
+    struct selector selector;
 };
 
 static struct sa_namespace_entry *namespace_entry(struct stock *stock, const char *name)
@@ -49,7 +58,24 @@ static void find_namespaces(struct stock *stock, const struct sa_audit *audit)
     for (size_t i = 0; i < audit->workload_count; i++) {
         struct sa_namespace_entry *entry = namespace_entry(stock, audit->workloads[i].object->id.ns);
         entry->worst = entry->workloads++ ? entry->worst : &audit->workloads[i];
+        entry->grades[strchr(SA_GRADES, audit->workloads[i].score.grade) - SA_GRADES]++;
     }
+}
+
+static const char *describe_quotas(struct stock *stock, const char *ns)
+{
+    struct object_list quotas = cluster_in(stock->scene->cluster, KIND_RESOURCE_QUOTA, ns);
+    struct sa_buffer text = {0};
+    for (size_t i = 0; i < quotas.count; i++) {
+        FIELD_EACH_MEMBER (limit, field_get(field_root(&stock->scene->reader, quotas.items[i]), "spec.hard")) {
+            sa_buffer_printf(&text, "%s%s ", text.length ? ", " : "", limit->key);
+            if (json_is_number(limit->value))
+                sa_buffer_printf(&text, "%.15g", json_number_value(limit->value));
+            else
+                sa_buffer_add(&text, field_text(limit));
+        }
+    }
+    return quotas.count ? arena_take(&stock->arena, &text) : NULL;
 }
 
 /* By skimming, since most pods never need a tree. */
@@ -105,10 +131,15 @@ static size_t add_policies(struct stock *stock, struct scene *scene, const char 
         const struct policy *policy = list->policies.items[i];
         if (!policy->origin || strcmp(policy->origin->object->id.ns, ns) != 0)
             continue;
-        struct sa_policy_entry entry = {policy->origin->object, arena_copy(&stock->arena, policy->selects),
-                                        describe_rules(policy, INGRESS, &stock->arena),
-                                        describe_rules(policy, EGRESS, &stock->arena)};
+        struct sa_policy_entry entry = {
+            .object = policy->origin->object,
+            .selects = policy->selects,
+            .ingress = describe_rules(policy, INGRESS, &stock->arena),
+            .egress = describe_rules(policy, EGRESS, &stock->arena),
+        };
+        entry.rules = rule_words(policy, &entry.rule_count, &stock->arena);
         ARENA_APPEND(&stock->arena, stock->policies, entry);
+        ARENA_APPEND(&stock->arena, stock->meanings, policy);
     }
     return stock->policies.count - before;
 }
@@ -116,7 +147,7 @@ static size_t add_policies(struct stock *stock, struct scene *scene, const char 
 struct sa_inventory *sa_inventory_create(const struct sa_audit *audit)
 {
     struct stock *stock = sa_alloc(1, sizeof *stock);
-    struct scene *scene = scene_create(audit->cluster, audit->options.profile);
+    struct scene *scene = stock->scene = scene_create(audit->cluster, audit->options.profile);
     scope_mark(scene, &audit->options);
     find_namespaces(stock, audit);
     add_pods(stock, audit, scene);
@@ -127,13 +158,14 @@ struct sa_inventory *sa_inventory_create(const struct sa_audit *audit)
         namespaces[i] = *(const struct sa_namespace_entry *)stock->namespaces.entries.items[i].value;
     qsort(namespaces, count, sizeof *namespaces, compare_namespaces);
     add_policies(stock, scene, "");
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         namespaces[i].policies = add_policies(stock, scene, namespaces[i].name);
+        namespaces[i].quota = describe_quotas(stock, namespaces[i].name);
+    }
 
     stock->inventory = (struct sa_inventory){
         namespaces, count, stock->pods.items, stock->pods.count, stock->policies.items, stock->policies.count};
     map_finish(&stock->namespaces);
-    scene_destroy(scene);
     return &stock->inventory;
 }
 
@@ -142,6 +174,69 @@ void sa_inventory_destroy(struct sa_inventory *inventory)
     struct stock *stock = (struct stock *)inventory;
     if (!stock)
         return;
+    scene_destroy(stock->scene);
     arena_finish(&stock->arena);
     free(stock);
+}
+
+struct sa_selected *sa_inventory_selected_by(struct sa_inventory *inventory, const struct sa_policy_entry *entry,
+                                             size_t *count)
+{
+    struct stock *stock = (struct stock *)inventory;
+    const struct policy *policy = stock->meanings.items[entry - inventory->policies];
+    const char *ns = entry->object->id.ns;
+    SA_LIST(struct sa_selected) selected = {0};
+    for (size_t i = 0; i < stock->scene->workloads.count; i++) {
+        struct workload *workload = stock->scene->workloads.items[i];
+        if (!workload->kind || !workload->in_scope || (*ns && strcmp(ns, workload->object->id.ns) != 0))
+            continue;
+        struct arena scratch = {0};
+        struct reader reader = {.arena = &scratch};
+        struct identity identity = identity_of(pod_view(stock->scene, workload, workload->object, &reader));
+        enum match match = filter_match(policy->subject, &identity);
+        if (match != MATCH_NO)
+            SA_APPEND(selected, (struct sa_selected){workload->object, match == MATCH_YES && !policy->doubt});
+        arena_finish(&scratch);
+    }
+    *count = selected.count;
+    return selected.items;
+}
+
+const struct sa_object *sa_inventory_owner(const struct sa_inventory *inventory, const struct sa_object *object)
+{
+    const struct scene *scene = ((const struct stock *)inventory)->scene;
+    const struct workload *workload = scene_workload_of(scene, object);
+    return workload && workload->object != object ? workload->object : cluster_owner(scene->cluster, object);
+}
+
+const struct sa_object *sa_inventory_counterpart(const struct sa_inventory *inventory, const struct sa_object *object)
+{
+    const struct scene *scene = ((const struct stock *)inventory)->scene;
+    const struct sa_object *found = cluster_find(scene->cluster, object->kind->id, object->id.ns, object->id.name);
+    return found && strcmp(found->id.kind, object->id.kind) == 0 ? found : NULL;
+}
+
+struct sa_selector *sa_selector_create(const char *text, struct sa_error *error)
+{
+    struct sa_selector *selector = sa_alloc(1, sizeof *selector);
+    if (selector_parse(arena_copy(&selector->arena, text), &selector->selector, &selector->arena, error))
+        return selector;
+    sa_selector_destroy(selector);
+    return NULL;
+}
+
+void sa_selector_destroy(struct sa_selector *selector)
+{
+    if (selector)
+        arena_finish(&selector->arena);
+    free(selector);
+}
+
+bool sa_inventory_matches(struct sa_inventory *inventory, const struct sa_selector *selector,
+                          const struct sa_object *object)
+{
+    struct scene *scene = ((struct stock *)inventory)->scene;
+    struct workload *workload = scene_workload_of(scene, object);
+    struct workload alone = {.object = object};
+    return workload_is_selected(&selector->selector, scene, workload && workload->object == object ? workload : &alone);
 }

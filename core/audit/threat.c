@@ -107,3 +107,12 @@ bool threat_always_needs(size_t check)
                 return true;
     return check == CHECK_INDEX_egress_none;
 }
+
+enum sa_threat_id threat_resting_on(const struct sa_check *check)
+{
+    for (enum sa_threat_id id = 0; id < SA_THREAT_COUNT; id++)
+        for (const struct part *part = threats[id].parts; part->is_set; part++)
+            if (&check_at(part->check)->about == check)
+                return id;
+    return SA_THREAT_COUNT;
+}

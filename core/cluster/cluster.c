@@ -16,9 +16,21 @@ struct sa_cluster *cluster_create(const char *label)
     return cluster;
 }
 
+struct sa_cluster *sa_cluster_share(const struct sa_cluster *cluster)
+{
+    struct sa_cluster *shared = (struct sa_cluster *)cluster;
+    shared->sharers++;
+    return shared;
+}
+
+bool sa_cluster_is_behind(const struct sa_cluster *cluster)
+{
+    return cluster->behind;
+}
+
 void sa_cluster_destroy(struct sa_cluster *cluster)
 {
-    if (!cluster)
+    if (!cluster || atomic_fetch_sub(&cluster->sharers, 1))
         return;
     for (size_t kind = 0; kind < KIND_COUNT; kind++) {
         for (size_t i = 0; i < cluster->objects[kind].count; i++)

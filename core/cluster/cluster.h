@@ -39,6 +39,8 @@ struct sa_cluster {
     SA_LIST(const char *) notes;
     size_t object_count;
     size_t replaced_count;
+    atomic_size_t sharers; /* holders beyond the first */
+    bool behind;           /* a live one, of which some kind can no longer be read */
 
     /* Once sealed: sorted by namespace and name. */
     SA_LIST(struct sa_object *) objects[KIND_COUNT];

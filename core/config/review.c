@@ -5,7 +5,43 @@
 
 const struct sa_review review_empty = {0};
 
-static bool is_day(const char *text)
+static const struct sa_question questions[] = {
+    {"policy-enforcement", "Was network policy seen to be enforced, from inside a pod?",
+     "The API accepts policies that no plugin enforces. This answer settles an unknown policy-enforcement check."},
+    {"wiped-between-tasks", "Is a sandbox wiped between users and prompts?",
+     "Whatever one task leaves behind, the next can read or be steered by."},
+    {"output-untrusted", "Is a sandbox's output capped and treated as untrusted?",
+     "Output goes back to the model and the user, so it can carry instructions or exhaust the caller."},
+    {"pid-limit", "Is the kubelet's podPidsLimit set?", "No field of a pod stops a fork bomb."},
+    {"imds-hop-limit", "On AWS, is IMDSv2 required, with a hop limit of 1?",
+     "It keeps the node's credentials from a pod even if a network policy is lost."},
+    {"spec-fixed", "Is the pod spec that the spawner builds out of its callers' reach?",
+     "A caller who can choose the image, volumes or labels can choose a weaker sandbox."},
+    {"image-vetted", "Is the image minimal, signed and scanned?", "Every tool in the image is one for hostile code too."},
+    {"tenants-apart", "Are tenants kept on separate nodes?", "After an escape, the node's other pods come next."},
+    {"alerts", "Do admission denials, blocked egress and odd system calls raise alerts?",
+     "A blocked attempt is the earliest sign that code has turned hostile."},
+    {"limits-measured", "Were limits set from measurements under this runtime?",
+     "A sandbox runtime has its own overhead, and limits that kill honest work get removed."},
+    {"approved", "Has somebody approved running unreviewed code?", "The risk that remains needs an owner."},
+};
+
+const struct sa_question *sa_question_at(size_t index)
+{
+    return index < SA_COUNT(questions) ? &questions[index] : NULL;
+}
+
+const char *sa_outcome_name(enum sa_outcome outcome)
+{
+    static const char *const names[] = {
+        [SA_OUTCOME_OPEN] = "undecided", [SA_OUTCOME_FIX] = "fix",   [SA_OUTCOME_WAIVE] = "waive",
+        [SA_OUTCOME_NOTE] = "note",      [SA_OUTCOME_SKIP] = "skip", [SA_OUTCOME_ROLE] = "confirm",
+        [SA_OUTCOME_YES] = "yes",        [SA_OUTCOME_NO] = "no",
+    };
+    return names[outcome];
+}
+
+bool sa_text_is_day(const char *text)
 {
     static const char shape[] = "0000-00-00";
     static const long days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
@@ -19,39 +55,47 @@ static bool is_day(const char *text)
     return month >= 1 && month <= 12 && day >= 1 && day <= days[month - 1] + (month == 2 && leap);
 }
 
+static const struct sa_check *read_check(const struct field *entry, bool required)
+{
+    const struct field *id = field_get(entry, "check");
+    const struct sa_check *check = sa_check_find(required ? settings_required(entry, "check") : field_text(id));
+    if (!check && (required || id->value))
+        field_misread(id, "a check that `sandaudit explain` lists");
+    return check;
+}
+
+static const char *read_question(const struct field *entry)
+{
+    const char *ids[SA_COUNT(questions) + 1] = {0};
+    for (size_t i = 0; i < SA_COUNT(questions); i++)
+        ids[i] = questions[i].id;
+    return ids[settings_choice(field_get(entry, "question"), ids)];
+}
+
+static const char *read_time(const struct field *entry)
+{
+    return field_string(field_get(entry, "time"));
+}
+
 static struct waiver read_waiver(const struct field *entry)
 {
-    settings_expect_keys(entry, KNOWN("check", "scope", "reason", "author", "expires"));
-    struct waiver waiver = {.about.check = sa_check_find(settings_required(entry, "check")),
-                            .about.line = settings_line(entry)};
-    if (!waiver.about.check)
-        field_misread(field_get(entry, "check"), "a check that `sandaudit explain` lists");
+    settings_expect_keys(entry, KNOWN("check", "scope", "reason", "author", "expires", "time"));
+    struct waiver waiver = {.about.check = read_check(entry, true), .about.line = settings_line(entry), .time = read_time(entry)};
     waiver.target = target_read(entry);
     waiver.about.scope = waiver.target.description;
     waiver.about.reason = settings_required(entry, "reason");
     waiver.about.author = settings_required(entry, "author");
     waiver.about.expires = settings_required(entry, "expires");
-    if (!is_day(waiver.about.expires))
+    if (!sa_text_is_day(waiver.about.expires))
         field_misread(field_get(entry, "expires"), "a day such as 2030-01-31");
     return waiver;
 }
 
 static struct answer read_answer(const struct field *entry)
 {
-    static const char *const questions[] = {"policy-enforcement",
-                                            "wiped-between-tasks",
-                                            "output-untrusted",
-                                            "pid-limit",
-                                            "imds-hop-limit",
-                                            "spec-fixed",
-                                            "image-vetted",
-                                            "tenants-apart",
-                                            "alerts",
-                                            "limits-measured",
-                                            "approved",
-                                            NULL};
-    settings_expect_keys(entry, KNOWN("question", "answer", "author", "note"));
-    struct answer answer = {.question = questions[settings_choice(field_get(entry, "question"), questions)]};
+    settings_expect_keys(entry, KNOWN("question", "answer", "author", "note", "time"));
+    struct answer answer = {.question = read_question(entry), .time = read_time(entry)};
+    answer.note = json_string_value(field_get(entry, "note")->value);
     const struct field *given = field_get(entry, "answer");
     /* YAML reads an unquoted yes as true. */
     answer.yes = json_is_boolean(given->value) ? field_is_true(given) : settings_choice(given, KNOWN("yes", "no")) == 0;
@@ -61,11 +105,29 @@ static struct answer read_answer(const struct field *entry)
 
 static struct review_note read_note(const struct field *entry)
 {
-    settings_expect_keys(entry, KNOWN("scope", "text", "author"));
-    struct review_note note = {.target = target_read(entry)};
+    settings_expect_keys(entry, KNOWN("scope", "check", "text", "author", "time"));
+    struct review_note note = {.target = target_read(entry), .check = read_check(entry, false), .time = read_time(entry)};
     note.text = settings_required(entry, "text");
     note.author = settings_required(entry, "author");
     return note;
+}
+
+static struct intent read_intent(const struct field *entry)
+{
+    struct intent intent = {.time = read_time(entry)};
+    if (field_get(entry, "question")->value) {
+        settings_expect_keys(entry, KNOWN("question", "decision", "author", "time"));
+        intent.question = read_question(entry);
+    } else {
+        settings_expect_keys(entry, KNOWN("scope", "check", "decision", "author", "time"));
+        settings_expect_keys(field_get(entry, "scope"), KNOWN("namespace", "kind", "name"));
+        intent.target = target_read(entry);
+        intent.check = read_check(entry, false);
+    }
+    bool fix = settings_choice(field_get(entry, "decision"), intent.check ? KNOWN("skip", "fix") : KNOWN("skip"));
+    intent.outcome = fix ? SA_OUTCOME_FIX : SA_OUTCOME_SKIP;
+    intent.author = settings_required(entry, "author");
+    return intent;
 }
 
 struct sa_review *sa_review_load(const char *path, struct sa_error *error)
@@ -73,7 +135,7 @@ struct sa_review *sa_review_load(const char *path, struct sa_error *error)
     struct sa_review *review = sa_alloc(1, sizeof *review);
     struct arena *arena = &review->settings.arena;
     const struct field *top =
-        settings_open(&review->settings, path, KNOWN("waivers", "answers", "roles", "notes"), error);
+        settings_open(&review->settings, path, KNOWN("waivers", "answers", "roles", "notes", "decisions"), error);
     if (top) {
         FIELD_EACH (entry, field_get(top, "waivers"))
             ARENA_APPEND(arena, review->waivers, read_waiver(entry));
@@ -81,7 +143,12 @@ struct sa_review *sa_review_load(const char *path, struct sa_error *error)
             ARENA_APPEND(arena, review->answers, read_answer(entry));
         FIELD_EACH (entry, field_get(top, "notes"))
             ARENA_APPEND(arena, review->notes, read_note(entry));
+        FIELD_EACH (entry, field_get(top, "decisions"))
+            ARENA_APPEND(arena, review->intents, read_intent(entry));
         review->roles = role_rules_read(field_get(top, "roles"));
+        FIELD_EACH (entry, field_get(top, "roles"))
+            ARENA_APPEND(arena, review->role_signatures,
+                         (struct signature){field_string(field_get(entry, "author")), read_time(entry)});
     }
     if (top && settings_conclude(&review->settings, error))
         return review;
@@ -89,10 +156,19 @@ struct sa_review *sa_review_load(const char *path, struct sa_error *error)
     return NULL;
 }
 
+struct sa_review *sa_review_share(const struct sa_review *review)
+{
+    struct sa_review *shared = (struct sa_review *)review;
+    if (shared)
+        shared->sharers++;
+    return shared;
+}
+
 void sa_review_destroy(struct sa_review *review)
 {
-    if (review)
-        settings_finish(&review->settings);
+    if (!review || atomic_fetch_sub(&review->sharers, 1))
+        return;
+    settings_finish(&review->settings);
     free(review);
 }
 

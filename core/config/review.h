@@ -4,24 +4,45 @@
 
 #include "config/settings.h"
 #include "config/target.h"
-#include "sandaudit/config.h"
+#include "sandaudit/review.h"
 
 struct waiver {
     struct sa_waiver about;
     struct target target;
+    const char *time; /* here and below, NULL where it is not given */
 };
 
 /* To a question that no API can answer. */
 struct answer {
     const char *question;
     const char *author;
+    const char *time;
+    const char *note;
     bool yes;
 };
 
 struct review_note {
     struct target target;
+    const struct sa_check *check; /* NULL when it is about the whole workload */
     const char *text;
     const char *author;
+    const char *time;
+};
+
+/* A decision that changes no verdict: to fix a finding, or to skip a finding, a candidate or a question. */
+struct intent {
+    struct target target;
+    const struct sa_check *check;
+    const char *question;
+    enum sa_outcome outcome;
+    const char *author;
+    const char *time;
+};
+
+/* Who gave the role rule at the same index, and when. */
+struct signature {
+    const char *author;
+    const char *time;
 };
 
 struct sa_review {
@@ -29,7 +50,10 @@ struct sa_review {
     SA_LIST(struct waiver) waivers;
     SA_LIST(struct answer) answers;
     SA_LIST(struct review_note) notes;
+    SA_LIST(struct intent) intents;
     struct role_rules roles;
+    SA_LIST(struct signature) role_signatures;
+    atomic_size_t sharers; /* holders beyond the first */
 };
 
 extern const struct sa_review review_empty;

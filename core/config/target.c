@@ -43,7 +43,7 @@ struct role_rules role_rules_read(const struct field *list)
         [SA_ROLE_AGENT] = "agent", [SA_ROLE_SANDBOX] = "sandbox", NULL};
     struct role_rules rules = {0};
     FIELD_EACH (entry, list) {
-        settings_expect_keys(entry, KNOWN("scope", "role", "reason", "author"));
+        settings_expect_keys(entry, KNOWN("scope", "role", "reason", "author", "time"));
         struct role_rule rule = {
             .target = target_read(entry), .file = list->object->id.file, .line = settings_line(entry)};
         rule.role = (enum sa_role)settings_choice(field_get(entry, "role"), names);

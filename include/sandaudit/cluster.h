@@ -2,6 +2,7 @@
 #ifndef SANDAUDIT_CLUSTER_H
 #define SANDAUDIT_CLUSTER_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Stands wherever a credential stood. */
@@ -49,7 +50,11 @@ struct sa_coverage {
     const char *remedy; /* the grant or command that would complete it; NULL when complete */
 };
 
+/* For a second audit of the same objects. Each holder destroys it. */
+struct sa_cluster *sa_cluster_share(const struct sa_cluster *cluster);
 void sa_cluster_destroy(struct sa_cluster *cluster);
+/* Whether the server has stopped answering for some kind, so that changes may have been missed. */
+bool sa_cluster_is_behind(const struct sa_cluster *cluster);
 /* The context's name, the file's name or "demo". */
 const char *sa_cluster_label(const struct sa_cluster *cluster);
 enum sa_input sa_cluster_input(const struct sa_cluster *cluster);

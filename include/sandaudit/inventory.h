@@ -14,6 +14,8 @@ struct sa_namespace_entry {
     size_t policies;
     size_t workloads;                /* those judged */
     const struct sa_workload *worst; /* NULL when none is */
+    size_t grades[sizeof SA_GRADES - 1];
+    const char *quota; /* "pods 20, limits.cpu 8", or NULL when no ResourceQuota was seen */
 };
 
 struct sa_pod_entry {
@@ -30,6 +32,8 @@ struct sa_policy_entry {
     const char *selects;
     const char *ingress; /* "not isolated", "deny all", "2 rules" or "not evaluated" */
     const char *egress;
+    const char *const *rules; /* "allows egress to 10.0.0.0/8 on TCP 443" */
+    size_t rule_count;
 };
 
 struct sa_inventory {
@@ -44,5 +48,27 @@ struct sa_inventory {
 /* Borrows `audit`. */
 struct sa_inventory *sa_inventory_create(const struct sa_audit *audit);
 void sa_inventory_destroy(struct sa_inventory *inventory);
+
+/* The rest are for one thread at a time. */
+
+struct sa_selected {
+    const struct sa_object *object;
+    bool surely; /* false where it depends on labels that are not known */
+};
+
+/* The workloads that the entry's policy selects. The caller frees the array. */
+struct sa_selected *sa_inventory_selected_by(struct sa_inventory *inventory, const struct sa_policy_entry *entry,
+                                             size_t *count);
+/* The object's top owner, or NULL if it has none here. */
+const struct sa_object *sa_inventory_owner(const struct sa_inventory *inventory, const struct sa_object *object);
+/* This cluster's object of the same kind, namespace and name as one of another cluster; or NULL. */
+const struct sa_object *sa_inventory_counterpart(const struct sa_inventory *inventory, const struct sa_object *object);
+
+/* A label selector, as kubectl's -l takes it. NULL if the text is none. */
+struct sa_selector *sa_selector_create(const char *text, struct sa_error *error);
+void sa_selector_destroy(struct sa_selector *selector);
+/* A workload also matches by its pods' labels. */
+bool sa_inventory_matches(struct sa_inventory *inventory, const struct sa_selector *selector,
+                          const struct sa_object *object);
 
 #endif

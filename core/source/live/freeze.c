@@ -68,6 +68,7 @@ static void record_outage(struct freeze *freeze, const struct collection *collec
 
 static void report_outages(struct freeze *freeze)
 {
+    freeze->cluster->behind = freeze->outages.entries.count > 0;
     for (size_t i = 0; i < freeze->outages.entries.count; i++) {
         struct outage *outage = freeze->outages.entries.items[i].value;
         if (outage->count > MAX_NAMED)

@@ -2,6 +2,7 @@ core_sources += files(
   'client.c',
   'clock.c',
   'collection.c',
+  'contexts.c',
   'discovery.c',
   'encoding.c',
   'feed.c',

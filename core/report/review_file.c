@@ -1,0 +1,127 @@
+/* Saving decisions. The file is read afresh each time, so that edits made meanwhile are kept too. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "cluster/object.h"
+#include "report/splice.h"
+#include "sandaudit/file.h"
+#include "sandaudit/minutes.h"
+
+struct entry {
+    json_t *tree;
+    const char *bad_key; /* of a value that is blank or no UTF-8, which would leave the file unreadable */
+};
+
+static void set_text(struct entry *entry, json_t *map, const char *key, const char *text)
+{
+    if (!text || !text[strspn(text, " \t\n")] || json_object_set_new(map, key, json_string(text)) != 0)
+        entry->bad_key = key;
+}
+
+/* A scope holds patterns, and a name must not become one that means other workloads too. */
+static void set_pattern(struct entry *entry, json_t *scope, const char *key, const char *literal, const char *suffix)
+{
+    struct sa_buffer pattern = {0};
+    for (const char *at = literal; *at; at++)
+        sa_buffer_printf(&pattern, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
+    sa_buffer_add(&pattern, suffix);
+    set_text(entry, scope, key, sa_buffer_text(&pattern));
+    sa_buffer_finish(&pattern);
+}
+
+static void set_subject(struct entry *entry, const struct sa_decision *decision)
+{
+    if (decision->question) {
+        set_text(entry, entry->tree, "question", decision->question->id);
+        return;
+    }
+    if (decision->check)
+        set_text(entry, entry->tree, "check", decision->check->id);
+    const struct sa_identity *id = &decision->object->id;
+    json_t *scope = json_object();
+    if (*id->ns)
+        set_pattern(entry, scope, "namespace", id->ns, "");
+    set_pattern(entry, scope, "kind", id->kind, "");
+    set_pattern(entry, scope, "name", decision->prefix ? decision->prefix : id->name, decision->prefix ? "*" : "");
+    json_object_set_new(entry->tree, "scope", scope);
+}
+
+/* Returns the list that it belongs in. */
+static const char *set_outcome(struct entry *entry, const struct sa_decision *decision)
+{
+    switch (decision->outcome) {
+    case SA_OUTCOME_WAIVE:
+        set_text(entry, entry->tree, "reason", decision->text);
+        set_text(entry, entry->tree, "expires", sa_text_is_day(decision->expires) ? decision->expires : NULL);
+        return "waivers";
+    case SA_OUTCOME_NOTE:
+        set_text(entry, entry->tree, "text", decision->text);
+        return "notes";
+    case SA_OUTCOME_ROLE:
+        set_text(entry, entry->tree, "role", sa_role_name(decision->role));
+        return "roles";
+    case SA_OUTCOME_YES:
+    case SA_OUTCOME_NO:
+        set_text(entry, entry->tree, "answer", sa_outcome_name(decision->outcome));
+        if (decision->text)
+            set_text(entry, entry->tree, "note", decision->text);
+        return "answers";
+    default:
+        set_text(entry, entry->tree, "decision", sa_outcome_name(decision->outcome));
+        return "decisions";
+    }
+}
+
+static bool add_decision(struct sa_buffer *text, const struct sa_decision *decision, const char *author, time_t time,
+                         struct sa_error *error)
+{
+    char stamp[sizeof "2030-01-31T23:59:59Z"] = "";
+    struct tm parts;
+    if (gmtime_r(&time, &parts))
+        strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", &parts);
+    struct entry entry = {.tree = json_object()};
+    set_subject(&entry, decision);
+    const char *list = set_outcome(&entry, decision);
+    set_text(&entry, entry.tree, "author", author);
+    set_text(&entry, entry.tree, "time", stamp);
+    bool added = !entry.bad_key && splice_append(text, list, entry.tree);
+    if (entry.bad_key)
+        sa_error_set(error, "the %s is blank or not valid", entry.bad_key);
+    else if (!added)
+        sa_error_set(error, "cannot add to \"%s\" without changing what is there; write it as a plain list in UTF-8", list);
+    json_decref(entry.tree);
+    return added;
+}
+
+static bool read_review(const char *path, struct sa_buffer *text, struct sa_error *error)
+{
+    if (file_read(path, text)) {
+        struct sa_review *review = sa_review_load(path, error);
+        bool valid = review != NULL;
+        sa_review_destroy(review);
+        return valid;
+    }
+    if (errno != ENOENT) {
+        sa_error_set(error, "%s: %s", path, strerror(errno));
+        return false;
+    }
+    sa_buffer_add(text, "version: 1\n");
+    return true;
+}
+
+struct sa_review *sa_review_record(const char *path, const struct sa_decision *decisions, size_t count,
+                                   const char *author, time_t time, struct sa_error *error)
+{
+    struct sa_buffer text = {0};
+    bool ready = read_review(path, &text, error);
+    for (size_t i = 0; ready && i < count; i++)
+        ready = add_decision(&text, &decisions[i], author, time, error);
+    /* A link to a review that a team shares must stay a link. */
+    char *target = realpath(path, NULL);
+    bool written = ready && sa_file_write(target ? target : path, text.data, text.length, error);
+    free(target);
+    sa_buffer_finish(&text);
+    return written ? sa_review_load(path, error) : NULL;
+}

@@ -1,0 +1,14 @@
+/* Adding to a YAML file that somebody else wrote. */
+#ifndef REPORT_SPLICE_H
+#define REPORT_SPLICE_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+#include "sandaudit/text.h"
+
+/* Appends `item` to the list under the top-level `key`, keeping every byte but a null that stood for the list.
+ * Returns false, with `text` as it was, unless the result reads back as exactly that change. */
+bool splice_append(struct sa_buffer *text, const char *key, json_t *item);
+
+#endif
