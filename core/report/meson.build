@@ -1,4 +1,5 @@
 core_sources += files(
+  'bundle.c',
   'diff.c',
   'explain.c',
   'heading.c',
@@ -6,11 +7,12 @@ core_sources += files(
   'minutes.c',
   'object.c',
   'patch.c',
+  'plan_json.c',
   'prose.c',
   'rbac.c',
   'review_file.c',
   'splice.c',
+  'script.c',
   'table.c',
-  'tree.c',
   'unified.c',
 )

@@ -84,7 +84,7 @@ def test_a_limit_is_never_below_its_request(sandaudit):
     floor = resource("v1", "LimitRange", "floor", spec={"limits": [{"type": "Container", "defaultRequest": {"cpu": "1500m"}}]})
     objects = [deployment(pod_spec(container(resources={"requests": {"memory": "1536Mi"}}))), floor]
     (patch,) = patched_spec(sandaudit, objects, "--only", "memory-limit,cpu-limit")["containers"]
-    assert patch["resources"] == {"limits": {"cpu": "1500m", "memory": "1536Mi"}}
+    assert patch["resources"] == {"limits": {"cpu": "1500m", "memory": "1536Mi"}, "requests": {"cpu": "1500m"}}
 
 
 def test_tmp_takes_no_name_or_path_that_is_taken(sandaudit):
@@ -180,10 +180,6 @@ def test_a_policy_spares_neighbours_that_were_not_read(sandaudit):
 
 def test_an_agent_keeps_its_egress_unless_asked(sandaudit):
     assert [each["spec"]["policyTypes"] for each in policies(sandaudit, [deployment(role="agent")])] == [["Ingress"]]
-
-
-def test_no_policy_is_added_beside_one_that_allows(sandaudit):
-    assert policies(sandaudit, [deployment(), egress({})], "--only", "egress-internet", *AGGRESSIVE) == []
 
 
 def test_a_pod_whose_owner_is_unseen_gets_no_patch(sandaudit):

@@ -38,24 +38,74 @@ static void judge_limit(const struct pod *pod, const struct resource *resource, 
     }
 }
 
+/* A bound in the namespace that a guessed limit could break, or NULL. */
+static const struct field *obstacle(const struct pod *pod, const struct resource *resource, double needed)
+{
+    struct object_list ranges = cluster_in(pod->cluster, KIND_LIMIT_RANGE, pod->ns);
+    for (size_t i = 0; i < ranges.count; i++) {
+        FIELD_EACH (item, field_get(field_root(pod->reader, ranges.items[i]), "spec.limits")) {
+            const struct field *ratio = field_key(field_get(item, "maxLimitRequestRatio"), resource->key);
+            const struct field *most = field_key(field_get(item, "max"), resource->key);
+            if (ratio->value || (most->value && field_is(field_get(item, "type"), "Pod")))
+                return ratio->value ? ratio : most;
+        }
+    }
+    const char *key = arena_format(pod->arena, "limits.%s", resource->key);
+    struct object_list quotas = cluster_in(pod->cluster, KIND_RESOURCE_QUOTA, pod->ns);
+    for (size_t i = 0; i < quotas.count; i++) {
+        const struct field *root = field_root(pod->reader, quotas.items[i]);
+        const struct field *hard = field_key(field_get(root, "spec.hard"), key);
+        double most = 0;
+        double used = 0;
+        field_quantity(field_key(field_get(root, "status.used"), key), &used);
+        if (field_quantity(hard, &most) && used + needed > most)
+            return hard;
+    }
+    return NULL;
+}
+
+/* A limit without a request becomes the request too, which a quota or the pod's own request may not leave room for. */
+static bool requests_are_bounded(const struct pod *pod, const struct resource *resource)
+{
+    const char *key = arena_format(pod->arena, "requests.%s", resource->key);
+    struct object_list quotas = cluster_in(pod->cluster, KIND_RESOURCE_QUOTA, pod->ns);
+    for (size_t i = 0; i < quotas.count; i++) {
+        const struct field *hard = field_get(field_root(pod->reader, quotas.items[i]), "spec.hard");
+        if (field_key(hard, key)->value || field_key(hard, resource->key)->value)
+            return true;
+    }
+    return field_key(field_get(pod->spec, "resources.requests"), resource->key)->value;
+}
+
 static void fix_limit(const struct pod *pod, const struct resource *resource, struct proposal *proposal)
 {
     struct amount guess = pod->scene->config->fixes.limits[resource->id];
     if (limit_of_pod(pod, resource->key).value > 0 && resource != &storage)
         return;
+    /* A rollout runs one pod more than it has. */
+    const struct field *bound =
+        obstacle(pod, resource, guess.value * (double)(pod->containers.count * (pod->workload->pods.count + 1)));
+    if (bound) {
+        propose_manual(proposal, "choose a %s limit that fits %s of %s %s", resource->key,
+                       field_path(bound, pod->arena), bound->object->id.kind, bound->object->id.name);
+        return;
+    }
     EACH_PATCHABLE_CONTAINER (container, pod) {
         if (limit_of_container(pod, container, resource->key).value > 0)
             continue;
         struct limit request = request_of_container(pod, container, resource->key);
+        const struct field *own_request = field_key(field_get(container->field, "resources.requests"), resource->key);
+        const char *requested =
+            request.is_set ? proposal_value(proposal, json_deep_copy(request.field->value)) : "\"0\"";
         propose(
             proposal, SA_FIX_TEST_FIRST,
             arena_format(pod->arena, "limit %s to %s, or to the request if that is more", resource->key, guess.text),
             arena_format(pod->arena, "the amount is a guess: %s; where there is no request, it is also reserved",
                          resource->risk));
         propose_set(proposal, field_key(field_get(container->field, "resources.limits"), resource->key),
-                    request.is_set && request.value > guess.value
-                        ? proposal_value(proposal, json_deep_copy(request.field->value))
-                        : proposal_string(proposal, guess.text));
+                    request.is_set && request.value > guess.value ? requested : proposal_string(proposal, guess.text));
+        if (!own_request->value && (request.is_set || requests_are_bounded(pod, resource)))
+            propose_set(proposal, own_request, requested);
     }
 }
 
@@ -174,9 +224,10 @@ const struct check check_emptydir_limit = {
     .fix = fix_emptydir,
 };
 
+static const struct resource *const resources[] = {&cpu, &memory, &storage};
+
 static void judge_ceiling(const struct pod *pod, struct verdict *verdict)
 {
-    static const struct resource *const resources[] = {&cpu, &memory, &storage};
     if (pod->workload->role != SA_ROLE_SANDBOX && !local_execution_of(pod).evidence)
         return;
     for (size_t i = 0; i < SA_COUNT(resources); i++) {
@@ -199,6 +250,32 @@ static void judge_ceiling(const struct pod *pod, struct verdict *verdict)
     }
 }
 
+static void fix_ceiling(const struct pod *pod, struct proposal *proposal)
+{
+    for (size_t i = 0; i < SA_COUNT(resources); i++) {
+        const struct resource *resource = resources[i];
+        struct amount ceiling = pod->scene->config->ceilings[resource->id];
+        if (limit_of_pod(pod, resource->key).value > ceiling.value && resource != &storage)
+            propose_manual(proposal, "lower the pod's own %s limit to %s, and its containers' with it", resource->key,
+                           ceiling.text);
+        EACH_PATCHABLE_CONTAINER (container, pod) {
+            if (limit_of_container(pod, container, resource->key).value <= ceiling.value)
+                continue;
+            if (request_of_container(pod, container, resource->key).value > ceiling.value) {
+                propose_manual(
+                    proposal,
+                    "container %s requests more %s than the ceiling; lower that, or raise ceilings in the config",
+                    container->name, resource->key);
+                continue;
+            }
+            propose(proposal, SA_FIX_AGGRESSIVE,
+                    arena_format(pod->arena, "lower its %s limit to %s", resource->key, ceiling.text), resource->risk);
+            propose_set(proposal, field_key(field_get(container->field, "resources.limits"), resource->key),
+                        proposal_string(proposal, ceiling.text));
+        }
+    }
+}
+
 const struct check check_limit_ceiling = {
     .about.id = "limit-ceiling",
     .about.layer = SA_LAYER_RESOURCES,
@@ -211,4 +288,5 @@ const struct check check_limit_ceiling = {
     .about.why = "A limit near the size of the node protects nothing.",
     .about.remedy = "Lower the limit to what a task needs.",
     .judge = judge_ceiling,
+    .fix = fix_ceiling,
 };
