@@ -1,5 +1,6 @@
-# Each role takes any of: bold, dim, reverse, underline, and one of the terminal's eight colours.
-# The background stays the terminal's own. Without colour only the attributes remain.
+# Each role takes any of bold, dim, reverse and underline; a colour; and "on" with a colour for its background.
+# A colour is one of the terminal's eight by name, a number up to 255, or a quoted "#rrggbb".
+# Another theme sets only the roles that it changes. Without colour only the attributes remain.
 text: plain
 muted: dim
 strong: bold
@@ -24,3 +25,4 @@ added: green
 removed: red
 comment: dim
 highlight: reverse
+marked: bold yellow

@@ -37,7 +37,7 @@ static void add_synopsis(const struct command *command, struct sa_buffer *out)
 static enum exit_status print_help(const struct command *command)
 {
     struct sa_buffer text = {0};
-    unsigned groups = FLAGS_GENERAL;
+    unsigned groups = FLAGS_GENERAL | (command ? 0 : FLAGS_SCREEN);
     if (!command)
         sa_buffer_add(&text, "sandaudit shows what hostile code in an AI agent's Kubernetes pod could reach,\n"
                              "and the smallest change that stops it. It only reads. Try: sandaudit --demo\n\n");
@@ -62,7 +62,8 @@ static enum exit_status run_command(const struct command *command, const struct 
     if (words->count > most_words)
         return console_fail("%s does not take \"%s\"%s", command->name, words->items[most_words],
                             command->flag_groups & FLAGS_SOURCE ? "; a file needs its own -f" : "");
-    const char *stray = options_given(options, ~(command->flag_groups | FLAGS_GENERAL));
+    const char *stray =
+        options_given(options, ~(command->flag_groups | FLAGS_GENERAL | (words->count ? 0 : FLAGS_SCREEN)));
     if (stray)
         return console_fail("--%s does not apply to %s", stray, command->name);
     if (options->output && !sa_text_among(options->output, command->formats)) {
@@ -89,6 +90,8 @@ static enum exit_status run(struct options *options)
         puts("sandaudit " SA_VERSION);
         return STATUS_OK;
     }
+    bool on_screen = !command && !options->output && isatty(STDOUT_FILENO);
+    options->may_create_review = on_screen;
     struct sa_error error;
     if ((!command || (command->flag_groups & FLAGS_POLICY)) && !options_load_files(options, &error))
         return console_fail("%s", error.message);
@@ -97,7 +100,7 @@ static enum exit_status run(struct options *options)
     const char *stray = options_given(options, FLAGS_FIX);
     if (stray)
         return console_fail("--%s applies only to fix", stray);
-    return options->output || !isatty(STDOUT_FILENO) ? run_command(&scan_command, options) : screen_run(options);
+    return on_screen ? screen_run(options) : run_command(&scan_command, options);
 }
 
 /* A handler rather than SIG_IGN, which a login plugin would inherit. */

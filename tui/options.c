@@ -1,7 +1,9 @@
 #include "options.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum flag_id {
     FLAG_FILENAME,
@@ -23,6 +25,7 @@ enum flag_id {
     FLAG_ONLY,
     FLAG_OUT_DIR,
     FLAG_WRITE,
+    FLAG_THEME,
     FLAG_OUTPUT,
     FLAG_HELP,
     FLAG_VERSION,
@@ -56,6 +59,7 @@ static const struct flag flags[] = {
     [FLAG_ONLY] = {FLAGS_FIX, 0, "only", "CHECK,...", "fix only these checks; repeatable"},
     [FLAG_OUT_DIR] = {FLAGS_FIX, 0, "out-dir", "DIR", "write a bundle with apply.sh and rollback.sh"},
     [FLAG_WRITE] = {FLAGS_FIX, 0, "write", NULL, "edit the manifests in place"},
+    [FLAG_THEME] = {FLAGS_SCREEN, 0, "theme", "NAME|FILE", "light, high-contrast, monochrome, dracula or nord"},
     [FLAG_OUTPUT] = {FLAGS_GENERAL, 'o', "output", "FORMAT", "one of the command's formats; the first by default"},
     [FLAG_HELP] = {FLAGS_GENERAL, 'h', "help", NULL, "print this help"},
     [FLAG_VERSION] = {FLAGS_GENERAL, 0, "version", NULL, "print the version"},
@@ -184,6 +188,9 @@ static bool apply(struct options *options, const struct flag *flag, const char *
     case FLAG_WRITE:
         options->write = true;
         break;
+    case FLAG_THEME:
+        options->theme = value;
+        break;
     case FLAG_OUTPUT:
         options->output = value;
         break;
@@ -291,6 +298,8 @@ bool options_load_files(struct options *options, struct sa_error *error)
     options->source.list_secret_names = options->audit.profile == SA_PROFILE_STRICT;
     if (!loaded || !options->review_path)
         return loaded;
+    if (options->may_create_review && access(options->review_path, F_OK) != 0 && errno == ENOENT)
+        return true;
     options->audit.review = options->review = sa_review_load(options->review_path, error);
     return options->review;
 }
@@ -326,6 +335,7 @@ void options_describe(unsigned groups, struct sa_buffer *out)
         {FLAGS_SCOPE, "Scope"},
         {FLAGS_POLICY, "Policy"},
         {FLAGS_FIX, "Fixes"},
+        {FLAGS_SCREEN, "Screen"},
         {FLAGS_GENERAL, "General"},
     };
     static const size_t help_column = 28;

@@ -21,6 +21,7 @@ enum flag_group {
     FLAGS_POLICY = 1 << 3,
     FLAGS_FIX = 1 << 4,
     FLAGS_GENERAL = 1 << 5,
+    FLAGS_SCREEN = 1 << 15,
     FLAGS_AUDIT = FLAGS_SOURCE | FLAGS_LIVE | FLAGS_SCOPE | FLAGS_POLICY,
 };
 
@@ -47,6 +48,8 @@ struct options {
     bool all_namespaces;
     const char *config_path;
     const char *review_path;
+    bool may_create_review; /* the screen can, so there a missing file is no fault */
+    const char *theme;
     struct sa_config *config;
     struct sa_review *review;
     bool profile_given;

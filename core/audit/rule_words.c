@@ -98,7 +98,8 @@ static void add_ports(const struct rule *rule, struct arena *scratch, struct sa_
 
 static const char *describe_rule(const struct rule *rule, enum direction direction, struct arena *arena)
 {
-    static const char *const verbs[] = {[ACTION_ALLOW] = "allows", [ACTION_DENY] = "denies", [ACTION_PASS] = "passes on"};
+    static const char *const verbs[] = {
+        [ACTION_ALLOW] = "allows", [ACTION_DENY] = "denies", [ACTION_PASS] = "passes on"};
     struct sa_buffer text = {0};
     struct arena scratch = {0};
     sa_buffer_printf(&text, "%s %s %s ", verbs[rule->action], direction_name(direction),

@@ -17,7 +17,8 @@ static const struct sa_question questions[] = {
      "It keeps the node's credentials from a pod even if a network policy is lost."},
     {"spec-fixed", "Is the pod spec that the spawner builds out of its callers' reach?",
      "A caller who can choose the image, volumes or labels can choose a weaker sandbox."},
-    {"image-vetted", "Is the image minimal, signed and scanned?", "Every tool in the image is one for hostile code too."},
+    {"image-vetted", "Is the image minimal, signed and scanned?",
+     "Every tool in the image is one for hostile code too."},
     {"tenants-apart", "Are tenants kept on separate nodes?", "After an escape, the node's other pods come next."},
     {"alerts", "Do admission denials, blocked egress and odd system calls raise alerts?",
      "A blocked attempt is the earliest sign that code has turned hostile."},
@@ -80,7 +81,8 @@ static const char *read_time(const struct field *entry)
 static struct waiver read_waiver(const struct field *entry)
 {
     settings_expect_keys(entry, KNOWN("check", "scope", "reason", "author", "expires", "time"));
-    struct waiver waiver = {.about.check = read_check(entry, true), .about.line = settings_line(entry), .time = read_time(entry)};
+    struct waiver waiver = {
+        .about.check = read_check(entry, true), .about.line = settings_line(entry), .time = read_time(entry)};
     waiver.target = target_read(entry);
     waiver.about.scope = waiver.target.description;
     waiver.about.reason = settings_required(entry, "reason");
@@ -106,7 +108,8 @@ static struct answer read_answer(const struct field *entry)
 static struct review_note read_note(const struct field *entry)
 {
     settings_expect_keys(entry, KNOWN("scope", "check", "text", "author", "time"));
-    struct review_note note = {.target = target_read(entry), .check = read_check(entry, false), .time = read_time(entry)};
+    struct review_note note = {
+        .target = target_read(entry), .check = read_check(entry, false), .time = read_time(entry)};
     note.text = settings_required(entry, "text");
     note.author = settings_required(entry, "author");
     return note;

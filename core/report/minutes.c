@@ -93,7 +93,8 @@ static void add_scope(struct sa_buffer *out, const struct sa_audit *audit)
     add_item(out, "Only with the labels", audit->options.selector);
     add_item(out, "Config", sa_config_path(audit->options.config));
     add_item(out, "Review", sa_review_path(audit->options.review));
-    sa_buffer_printf(out, "- Workloads: %zu judged, %zu without a role\n", audit->workload_count, audit->ordinary_count);
+    sa_buffer_printf(out, "- Workloads: %zu judged, %zu without a role\n", audit->workload_count,
+                     audit->ordinary_count);
     size_t count = 0;
     const struct sa_coverage *kinds = sa_cluster_coverage(audit->cluster, &count);
     for (size_t i = 0; i < count; i++)

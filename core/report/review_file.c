@@ -90,7 +90,8 @@ static bool add_decision(struct sa_buffer *text, const struct sa_decision *decis
     if (entry.bad_key)
         sa_error_set(error, "the %s is blank or not valid", entry.bad_key);
     else if (!added)
-        sa_error_set(error, "cannot add to \"%s\" without changing what is there; write it as a plain list in UTF-8", list);
+        sa_error_set(error, "cannot add to \"%s\" without changing what is there; write it as a plain list in UTF-8",
+                     list);
     json_decref(entry.tree);
     return added;
 }

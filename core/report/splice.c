@@ -4,7 +4,7 @@
 #include <yaml.h>
 
 #include "base/span.h"
-#include "report/tree.h"
+#include "base/tree.h"
 #include "source/syntax/compact.h"
 
 /* The bytes from `start` up to `end` give way to `text`. */
@@ -123,7 +123,8 @@ static bool plan(const char *text, const char *key, json_t *item, struct inserti
     if (!loaded)
         return false;
     const yaml_node_t *root = yaml_document_get_root_node(&document);
-    bool is_map = root && root->type == YAML_MAPPING_NODE && root->data.mapping.pairs.top > root->data.mapping.pairs.start;
+    bool is_map =
+        root && root->type == YAML_MAPPING_NODE && root->data.mapping.pairs.top > root->data.mapping.pairs.start;
     const yaml_node_t *list = NULL;
     for (const yaml_node_pair_t *pair = is_map ? root->data.mapping.pairs.start : NULL;
          is_map && pair < root->data.mapping.pairs.top; pair++) {

@@ -5,14 +5,23 @@
 #include <sys/stat.h>
 
 #include "sandaudit/file.h"
+#include "sandaudit/report.h"
 
 enum {
     LONGEST_STEM = 120
 };
 
+/* Each is the key that chooses it. */
+enum form {
+    FORM_PATCH = 'p',
+    FORM_DIFF = 'd',
+    FORM_BUNDLE = 'b',
+};
+
 struct saving {
     struct screen *screen;
-    char *text;
+    struct planning *planning;
+    enum form form;
     char *path;
     bool may_replace;
     enum {
@@ -23,70 +32,82 @@ struct saving {
     struct sa_error error;
 };
 
+char *export_file_name(const char *stem, const char *suffix)
+{
+    static const char harmless[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-";
+    struct sa_buffer name = {0};
+    for (size_t i = 0; stem[i] && i < LONGEST_STEM; i++)
+        sa_buffer_add_bytes(&name, strchr(harmless, stem[i]) ? stem + i : "_", 1);
+    sa_buffer_add(&name, suffix);
+    return sa_buffer_take(&name);
+}
+
+char *export_expand_path(const char *typed)
+{
+    const char *home = getenv("HOME");
+    return home && sa_text_starts_with(typed, "~/") ? sa_format("%s%s", home, typed + 1) : sa_copy(typed);
+}
+
 void export_discard(struct saving *saving)
 {
     if (!saving)
         return;
-    free(saving->text);
+    planning_release(saving->planning);
     free(saving->path);
     free(saving);
 }
 
-static void write_file(void *data)
+static bool write_form(struct saving *saving)
+{
+    const struct planning *planning = saving->planning;
+    if (saving->form == FORM_BUNDLE)
+        return sa_report_bundle(planning->plan, saving->path, &saving->error);
+    const struct sa_buffer *text = saving->form == FORM_DIFF ? &planning->diff : &planning->patch;
+    return sa_file_write(saving->path, sa_buffer_text(text), text->length, &saving->error);
+}
+
+/* A bundle replaces nothing: it refuses a folder that has something in it. */
+static void write_out(void *data)
 {
     struct saving *saving = data;
     struct stat status;
-    if (!saving->may_replace && lstat(saving->path, &status) == 0)
+    if (saving->form != FORM_BUNDLE && !saving->may_replace && lstat(saving->path, &status) == 0)
         saving->outcome = EXPORT_EXISTS;
-    else if (sa_file_write(saving->path, saving->text, strlen(saving->text), &saving->error))
-        saving->outcome = EXPORT_WRITTEN;
     else
-        saving->outcome = EXPORT_FAILED;
+        saving->outcome = write_form(saving) ? EXPORT_WRITTEN : EXPORT_FAILED;
 }
 
-static void answer_path(struct screen *screen, const char *path);
 static void answer_replace(struct screen *screen, const char *yes);
-static const struct prompt path_prompt = {.label = "export to: ", .answer = answer_path};
-static const struct prompt replace_prompt = {
-    .label = "replace it? (y/n) ", .yes_or_no = true, .answer = answer_replace};
 
 static void report_outcome(void *data)
 {
+    static const struct prompt replace_prompt = {.label = "replace it? (y/n) ", .keys = "y", .answer = answer_replace};
     struct saving *saving = data;
     struct screen *screen = saving->screen;
-    if (saving->outcome == EXPORT_WRITTEN) {
-        screen_say(screen, STYLE_PASS, "wrote %s", saving->path);
-    } else if (saving->outcome == EXPORT_FAILED) {
-        screen_say(screen, STYLE_FAIL, "not written: %s", saving->error.message);
-    } else if (screen->prompt) {
-        screen_say(screen, STYLE_FAIL, "not written: %s exists", saving->path);
-    } else {
+    screen->busy = NULL;
+    if (saving->outcome == EXPORT_EXISTS) {
         screen_say(screen, STYLE_WARNING, "%s exists", saving->path);
         screen->saving = saving;
         screen_ask(screen, &replace_prompt, "");
         return;
     }
+    if (saving->outcome == EXPORT_WRITTEN)
+        screen_say(screen, STYLE_PASS, "wrote %s", saving->path);
+    else
+        screen_say(screen, STYLE_FAIL, "not written: %s", saving->error.message);
     export_discard(saving);
 }
 
 static void proceed(struct screen *screen, bool wanted)
 {
     if (wanted) {
-        jobs_start(&screen->jobs, write_file, report_outcome, screen->saving);
+        screen->busy = "writing";
+        jobs_start(&screen->jobs, write_out, report_outcome, screen->saving);
     } else {
         screen_say(screen, STYLE_TEXT, "nothing was written");
         export_discard(screen->saving);
     }
     screen->saving = NULL;
-}
-
-static void answer_path(struct screen *screen, const char *path)
-{
-    const char *home = getenv("HOME");
-    if (path)
-        screen->saving->path =
-            home && sa_text_starts_with(path, "~/") ? sa_format("%s%s", home, path + 1) : sa_copy(path);
-    proceed(screen, path && *path);
 }
 
 static void answer_replace(struct screen *screen, const char *yes)
@@ -95,15 +116,44 @@ static void answer_replace(struct screen *screen, const char *yes)
     proceed(screen, yes != NULL);
 }
 
-void export_offer(struct screen *screen, const char *stem, const char *suffix, const char *text)
+static void answer_path(struct screen *screen, const char *path)
 {
-    static const char harmless[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-";
-    struct sa_buffer name = {0};
-    for (size_t i = 0; stem[i] && i < LONGEST_STEM; i++)
-        sa_buffer_add_bytes(&name, strchr(harmless, stem[i]) ? stem + i : "_", 1);
-    sa_buffer_add(&name, suffix);
+    if (path)
+        screen->saving->path = export_expand_path(path);
+    proceed(screen, path && *path);
+}
+
+static char *stem_of(const struct planning *planning)
+{
+    const struct subject *subject = &planning->subject;
+    if (!subject->workload)
+        return subject->cause ? sa_format("fix-%s", subject->cause->check->id) : sa_copy("fix-marked");
+    const struct sa_identity *identity = sa_object_identity(subject->object);
+    return sa_format("fix-%s-%s-%s", identity->ns, subject->workload->short_kind,
+                     subject->row ? subject->row->name : identity->name);
+}
+
+static void answer_form(struct screen *screen, const char *key)
+{
+    static const struct prompt path_prompt = {.label = "export to: ", .answer = answer_path};
+    if (!key) {
+        proceed(screen, false);
+        return;
+    }
+    enum form form = screen->saving->form = (enum form) * key;
+    char *stem = stem_of(screen->saving->planning);
+    /* Not .yaml: left in an audited folder, a patch would be read as the object itself. */
+    char *name = export_file_name(stem, form == FORM_PATCH ? ".patch" : form == FORM_DIFF ? ".diff" : "");
+    screen_ask(screen, &path_prompt, name);
+    free(name);
+    free(stem);
+}
+
+void export_offer(struct screen *screen, struct planning *planning)
+{
+    static const struct prompt prompt = {
+        .label = "export as (p)atch, (d)iff or (b)undle? ", .keys = "pdb", .answer = answer_form};
     screen->saving = sa_alloc(1, sizeof *screen->saving);
-    *screen->saving = (struct saving){.screen = screen, .text = sa_copy(text)};
-    screen_ask(screen, &path_prompt, name.data);
-    sa_buffer_finish(&name);
+    *screen->saving = (struct saving){.screen = screen, .planning = planning_hold(planning)};
+    screen_ask(screen, &prompt, "");
 }

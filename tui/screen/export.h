@@ -1,11 +1,16 @@
-/* Writing what is on screen to a file: it asks where, and asks again before it replaces one. */
+/* Writing a plan out: it asks in which form and where, and asks again before it replaces anything. */
 #ifndef TUI_EXPORT_H
 #define TUI_EXPORT_H
 
+#include "screen/planning.h"
 #include "screen/screen.h"
 
-/* Copies `text`. The file name that it suggests is made of `stem`, which may hold anything, and `suffix`. */
-void export_offer(struct screen *screen, const char *stem, const char *suffix, const char *text);
+void export_offer(struct screen *screen, struct planning *planning);
 void export_discard(struct saving *saving);
+
+/* A file name made of `stem`, which may hold anything, and `suffix`. The caller frees this and the next. */
+char *export_file_name(const char *stem, const char *suffix);
+/* As a shell would expand ~/ in it. */
+char *export_expand_path(const char *typed);
 
 #endif

@@ -1,9 +1,10 @@
 #include "screen/frame.h"
 
 #include <curses.h>
+#include <string.h>
 
 #include "screen/header.h"
-#include "views/view.h"
+#include "views/views.h"
 
 enum {
     LEAST_WIDTH = 40,
@@ -34,20 +35,34 @@ static void add_progress(const struct screen *screen, struct line *out)
     }
 }
 
+/* What is easy to forget: marks, and workloads that may be agents but are not scored. */
+static void add_standing(const struct screen *screen, struct line *out)
+{
+    size_t candidates = screen->snapshot->audit->candidate_count;
+    if (screen->marks.names.count) {
+        line_printf(out, STYLE_MARKED, "%zu marked", screen->marks.names.count);
+    } else if (candidates && screen->view->ops == &workloads_view) {
+        line_printf(out, STYLE_MUTED, "%zu more may be agents: ", candidates);
+        line_add(out, STYLE_KEY, ":candidates");
+    }
+}
+
 static void add_hint(const char *key, const char *hint, struct line *out)
 {
-    line_printf(out, STYLE_KEY, "  %s", key);
+    line_printf(out, STYLE_KEY, "  %.*s", (int)strcspn(key, " "), key);
     line_printf(out, STYLE_TEXT, " %s", hint);
 }
 
 /* Hints that do not fit are left out, but never the one for help. */
 static void add_hints(const struct view *view, size_t width, struct line *out)
 {
-    unsigned requests = view_requests(view);
-    if (!view->parent && !view->table.filter.length)
-        requests &= ~REQUEST_BIT(REQUEST_BACK);
+    request_set requests = view_requests(view);
+    if (!view->parent && !view_is_narrowed(view))
+        requests &= ~TAKES(BACK);
+    if (view->parent)
+        requests &= ~(TAKES(WALKTHROUGH) | TAKES(COMMAND));
     if (view->ops->columns && !view_selected_row(view))
-        requests &= ~(WORKLOAD_REQUESTS | REQUEST_BIT(REQUEST_OPEN));
+        requests &= COMMON_REQUESTS | TAKES(FILTER);
     struct line help = {0};
     struct line hint = {0};
     const struct binding *binding = NULL;
@@ -67,9 +82,17 @@ static void add_hints(const struct view *view, size_t width, struct line *out)
     line_finish(&hint);
 }
 
+static void add_completion(const struct screen *screen, struct line *out)
+{
+    const char *whole = screen->prompt->complete ? screen->prompt->complete(sa_buffer_text(&screen->typed)) : NULL;
+    if (whole)
+        line_add(out, STYLE_MUTED, whole + screen->typed.length);
+}
+
 static void draw_footer(const struct screen *screen, size_t y, size_t width)
 {
     struct line footer = {0};
+    size_t cursor = 0;
     if (screen->prompt) {
         struct line typed = {0};
         line_printf(&footer, STYLE_KEY, " %s", screen->prompt->label);
@@ -77,6 +100,8 @@ static void draw_footer(const struct screen *screen, size_t y, size_t width)
         line_cut_start(&typed, width - line_width(&footer));
         line_add_line(&footer, &typed);
         line_finish(&typed);
+        cursor = line_width(&footer);
+        add_completion(screen, &footer);
     } else if (screen->view) {
         line_printf(&footer, STYLE_SELECTED, " %s ", screen->view->ops->name);
         add_hints(screen->view, width, &footer);
@@ -85,6 +110,7 @@ static void draw_footer(const struct screen *screen, size_t y, size_t width)
     }
     line_draw(&footer, 0, y, width);
     line_finish(&footer);
+    move((int)y, (int)cursor);
 }
 
 static void draw_centred(struct line *line, size_t y, size_t width)
@@ -113,8 +139,12 @@ static void draw_all(struct screen *screen, size_t width, size_t height)
     line_clear(&right);
     line_add_line(&left, &screen->message);
     line_cut(&left, width - 5);
-    if (screen->view && screen->loading)
+    if (screen->busy)
+        line_printf(&right, STYLE_TEXT, "%s%s", screen->busy, theme_glyph(GLYPH_ELLIPSIS));
+    else if (screen->view && screen->loading)
         add_progress(screen, &right);
+    else if (screen->view && !left.text.length)
+        add_standing(screen, &right);
     line_draw_rule(&left, &right, (struct area){.y = height - 2, .width = width});
     draw_footer(screen, height - 1, width - 1);
     line_finish(&left);

@@ -4,6 +4,7 @@
 
 enum {
     GAP = 3,
+    MINUTE = 60,
     LONGEST_LABEL = 40,
     SHORTEST_LABEL = 8,
 };
@@ -30,7 +31,12 @@ static void add_warning(const struct screen *screen, struct line *out)
     enum style style = grave ? STYLE_FAIL : gaps ? STYLE_WARNING : STYLE_MUTED;
     if (screen->stale)
         line_add(out, style, "! stale");
-    if (audit->problem_count) {
+    if (screen->behind_since) {
+        long age = (long)difftime(time(NULL), screen->behind_since);
+        line_printf(out, STYLE_FAIL, "%sreconnecting, data ", out->text.length ? ", " : "! ");
+        line_printf(out, STYLE_FAIL, age < 2L * MINUTE ? "%lds old" : "%ldm old",
+                    age < 2L * MINUTE ? age : age / MINUTE);
+    } else if (audit->problem_count) {
         line_add(out, style, out->text.length ? ", " : "! ");
         line_add_count(out, style, audit->problem_count, "problem");
     }

@@ -7,30 +7,34 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "sandaudit/review.h"
 #include "sandaudit/watch.h"
 #include "screen/terminal.h"
 
 struct loader {
-    const struct options *options;
+    struct sa_source source;
+    struct sa_audit_options audit;
+    char *context;
     int holders; /* the screen and the job; only the interface thread counts them */
     atomic_bool cancelled;
 
     pthread_mutex_t lock; /* for all that follows */
     pthread_cond_t answered;
     struct loader_news news;
+    struct sa_review *review;
     bool terminal_wanted;
     bool terminal_lent;
 };
 
-bool loader_is_live(const struct options *options)
+bool loader_is_live(const struct sa_source *source)
 {
-    return !options->source.demo && !options->source.path_count;
+    return !source->demo && !source->path_count;
 }
 
-bool loader_can_repeat(const struct options *options)
+bool loader_can_repeat(const struct sa_source *source)
 {
-    for (size_t i = 0; i < options->source.path_count; i++) {
-        const char *path = options->source.paths[i];
+    for (size_t i = 0; i < source->path_count; i++) {
+        const char *path = source->paths[i];
         struct stat status;
         if (strcmp(path, "-") == 0 ||
             (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)))
@@ -73,8 +77,11 @@ static void publish(struct loader *loader, struct sa_cluster *cluster)
     }
     pthread_mutex_lock(&loader->lock);
     snprintf(loader->news.activity, sizeof loader->news.activity, "auditing");
+    struct sa_review *review = sa_review_share(loader->review);
     pthread_mutex_unlock(&loader->lock);
-    struct snapshot *snapshot = snapshot_create(cluster, &loader->options->audit);
+    loader->audit.review = review;
+    struct snapshot *snapshot = snapshot_create(cluster, &loader->audit);
+    sa_review_destroy(review);
     pthread_mutex_lock(&loader->lock);
     struct snapshot *unseen = loader->news.snapshot;
     loader->news.snapshot = snapshot;
@@ -86,7 +93,7 @@ static void publish(struct loader *loader, struct sa_cluster *cluster)
 static void load(void *data)
 {
     struct loader *loader = data;
-    const struct sa_source *source = &loader->options->source;
+    const struct sa_source *source = &loader->source;
     const struct sa_monitor monitor = {
         .progress = report_progress,
         .cancelled = is_cancelled,
@@ -95,7 +102,7 @@ static void load(void *data)
     };
     struct sa_error error = {0};
     bool failed = true;
-    if (loader_is_live(loader->options)) {
+    if (loader_is_live(source)) {
         struct sa_watch *watch = sa_watch_create(source, &monitor);
         for (struct sa_cluster *next = sa_watch_next(watch, &error); next; next = sa_watch_next(watch, &error))
             publish(loader, next);
@@ -121,17 +128,30 @@ static void release(void *data)
     snapshot_release(loader->news.snapshot);
     pthread_cond_destroy(&loader->answered);
     pthread_mutex_destroy(&loader->lock);
+    sa_review_destroy(loader->review);
+    free(loader->context);
     free(loader);
 }
 
-struct loader *loader_create(const struct options *options, struct jobs *jobs)
+struct loader *loader_create(const struct sa_source *source, const struct sa_audit_options *audit, struct jobs *jobs)
 {
     struct loader *loader = sa_alloc(1, sizeof *loader);
-    *loader = (struct loader){.options = options, .holders = 2, .news.activity = "loading"};
+    *loader = (struct loader){.source = *source, .audit = *audit, .holders = 2, .news.activity = "loading"};
+    loader->source.context = loader->context = source->context ? sa_copy(source->context) : NULL;
+    loader->review = sa_review_share(audit->review);
     if (pthread_mutex_init(&loader->lock, NULL) != 0 || pthread_cond_init(&loader->answered, NULL) != 0)
         sa_out_of_memory();
     jobs_start(jobs, load, release, loader);
     return loader;
+}
+
+void loader_use_review(struct loader *loader, const struct sa_review *review)
+{
+    pthread_mutex_lock(&loader->lock);
+    struct sa_review *old = loader->review;
+    loader->review = sa_review_share(review);
+    pthread_mutex_unlock(&loader->lock);
+    sa_review_destroy(old);
 }
 
 void loader_destroy(struct loader *loader)
@@ -145,7 +165,7 @@ void loader_destroy(struct loader *loader)
     release(loader);
 }
 
-void loader_poll(struct loader *loader, struct loader_news *news)
+void loader_poll(struct loader *loader, bool ready, struct loader_news *news)
 {
     pthread_mutex_lock(&loader->lock);
     if (loader->terminal_lent != loader->terminal_wanted) {
@@ -154,6 +174,11 @@ void loader_poll(struct loader *loader, struct loader_news *news)
         pthread_cond_signal(&loader->answered);
     }
     *news = loader->news;
-    loader->news.snapshot = NULL;
+    if (ready) {
+        loader->news.snapshot = NULL;
+    } else {
+        news->snapshot = NULL;
+        news->ended = news->failed = false;
+    }
     pthread_mutex_unlock(&loader->lock);
 }

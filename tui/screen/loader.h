@@ -2,7 +2,7 @@
 #ifndef TUI_LOADER_H
 #define TUI_LOADER_H
 
-#include "options.h"
+#include "sandaudit/source.h"
 #include "screen/jobs.h"
 #include "screen/snapshot.h"
 
@@ -17,14 +17,18 @@ struct loader_news {
     size_t objects;
 };
 
-bool loader_is_live(const struct options *options);
+bool loader_is_live(const struct sa_source *source);
 /* Whether the source can be read more than once, which a pipe cannot. */
-bool loader_can_repeat(const struct options *options);
+bool loader_can_repeat(const struct sa_source *source);
 
-struct loader *loader_create(const struct options *options, struct jobs *jobs);
+/* Copies both, with the context's name, and shares the review. All else that they point to must outlive its thread. */
+struct loader *loader_create(const struct sa_source *source, const struct sa_audit_options *audit, struct jobs *jobs);
+/* For the audits that it has yet to begin. */
+void loader_use_review(struct loader *loader, const struct sa_review *review);
 /* Cancels it, and does not wait for its thread. */
 void loader_destroy(struct loader *loader);
-/* Call after every wait. It also lends the terminal to a login plugin, and takes it back. */
-void loader_poll(struct loader *loader, struct loader_news *news);
+/* Call after every wait. It also lends the terminal to a login plugin, and takes it back. Unless `ready`, a new
+ * snapshot and the end are kept for later. */
+void loader_poll(struct loader *loader, bool ready, struct loader_news *news);
 
 #endif

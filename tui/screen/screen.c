@@ -10,12 +10,14 @@
 #include "screen/actions.h"
 #include "screen/export.h"
 #include "screen/frame.h"
+#include "screen/reviewing.h"
 #include "screen/terminal.h"
 #include "views/views.h"
 #include "widgets/input.h"
 
 enum {
-    PROGRESS_INTERVAL_MS = 100
+    PROGRESS_INTERVAL_MS = 100,
+    AGE_INTERVAL_MS = 1000,
 };
 
 void screen_say(struct screen *screen, enum style style, const char *format, ...)
@@ -47,19 +49,42 @@ static void stop_loading(struct screen *screen, const char *stale)
     }
 }
 
+static struct sa_source source_of(const struct screen *screen)
+{
+    struct sa_source source = screen->options->source;
+    if (screen->next_context || screen->context) {
+        source.demo = false;
+        source.path_count = 0;
+        source.context = screen->next_context ? screen->next_context : screen->context;
+    }
+    return source;
+}
+
 static void start_loading(struct screen *screen)
 {
     stop_loading(screen, NULL);
-    screen->loader = loader_create(screen->options, &screen->jobs);
+    struct sa_source source = source_of(screen);
+    struct sa_audit_options audit = screen->options->audit;
+    /* What was waived for one cluster says nothing about another. */
+    audit.review = screen->next_context ? NULL : screen->review;
+    screen->loader = loader_create(&source, &audit, &screen->jobs);
     screen->loading = true;
 }
 
 void screen_refresh(struct screen *screen)
 {
-    if (!loader_can_repeat(screen->options))
+    struct sa_source source = source_of(screen);
+    if (!loader_can_repeat(&source))
         screen_say(screen, STYLE_WARNING, "a pipe cannot be read twice");
     else if (!screen->loading)
         start_loading(screen);
+}
+
+void screen_switch_context(struct screen *screen, const char *context)
+{
+    free(screen->next_context);
+    screen->next_context = sa_copy(context);
+    start_loading(screen);
 }
 
 static void update_views(struct screen *screen)
@@ -68,25 +93,77 @@ static void update_views(struct screen *screen)
         view_update(view);
 }
 
+/* A live cluster was not followed meanwhile. */
+static void abandon_switch(struct screen *screen)
+{
+    free(screen->next_context);
+    screen->next_context = NULL;
+    struct sa_source source = source_of(screen);
+    if (loader_is_live(&source))
+        start_loading(screen);
+    else
+        stop_loading(screen, NULL);
+}
+
 void screen_cancel_refresh(struct screen *screen)
 {
-    stop_loading(screen, "the refresh was cancelled");
+    if (screen->next_context)
+        abandon_switch(screen);
+    else
+        stop_loading(screen, "the refresh was cancelled");
     update_views(screen);
 }
 
-static void adopt(struct screen *screen, struct snapshot *snapshot)
+void screen_use_review(struct screen *screen, const struct sa_review *review)
 {
-    if (screen->loading && screen->snapshot)
-        screen_say(screen, STYLE_TEXT, "refreshed");
+    struct sa_review *old = screen->review;
+    screen->review = sa_review_share(review);
+    sa_review_destroy(old);
+    if (screen->loader && !screen->next_context)
+        loader_use_review(screen->loader, review);
+}
+
+void screen_show(struct screen *screen, struct snapshot *snapshot)
+{
     snapshot_release(screen->snapshot);
     screen->snapshot = snapshot;
-    screen->loading = false;
-    free(screen->stale);
-    screen->stale = NULL;
     if (screen->view)
         update_views(screen);
     else
         view_push(screen, &workloads_view, (struct subject){0}, snapshot);
+}
+
+static void complete_switch(struct screen *screen)
+{
+    screen_say(screen, STYLE_TEXT, "switched to %s%s", screen->next_context,
+               screen->review ? "; the review stays with the other cluster" : "");
+    while (screen->view)
+        view_pop(screen);
+    screen_use_review(screen, NULL);
+    marks_finish(&screen->marks);
+    free(screen->review_path);
+    free(screen->context);
+    screen->context = screen->next_context;
+    screen->next_context = screen->review_path = NULL;
+    screen->prompt = NULL;
+}
+
+static void adopt(struct screen *screen, struct snapshot *snapshot)
+{
+    /* A fresh load has no older data to show, whatever it could not read. */
+    if (screen->loading || !sa_cluster_is_behind(snapshot->audit->cluster))
+        screen->behind_since = 0;
+    else if (!sa_cluster_is_behind(screen->snapshot->audit->cluster))
+        screen->behind_since = snapshot->taken;
+    if (screen->next_context)
+        complete_switch(screen);
+    else if (screen->loading && screen->snapshot && !screen->message.text.length)
+        screen_say(screen, STYLE_TEXT, "refreshed");
+    screen->loading = false;
+    free(screen->stale);
+    screen->stale = NULL;
+    screen_show(screen, snapshot);
+    reviewing_catch_up(screen);
 }
 
 static void hear_loader(struct screen *screen)
@@ -94,13 +171,18 @@ static void hear_loader(struct screen *screen)
     if (!screen->loader)
         return;
     struct loader_news *news = &screen->news;
-    loader_poll(screen->loader, news);
+    loader_poll(screen->loader, !screen->busy && (!screen->prompt || screen->prompt->typed), news);
     if (news->snapshot)
         adopt(screen, news->snapshot);
-    if (news->ended)
-        stop_loading(screen, news->failed ? news->error.message : NULL);
-    if (news->failed) {
+    if (news->failed)
         screen_say(screen, STYLE_FAIL, "%s", news->error.message);
+    if (news->failed && screen->next_context) {
+        news->failed = false;
+        abandon_switch(screen);
+    } else if (news->ended) {
+        stop_loading(screen, news->failed ? news->error.message : NULL);
+    }
+    if (news->failed) {
         update_views(screen);
         screen->quitting = !screen->snapshot;
     }
@@ -110,16 +192,17 @@ static void hear_loader(struct screen *screen)
 static int run_loop(struct screen *screen)
 {
     for (;;) {
-        hear_loader(screen);
         jobs_collect(&screen->jobs);
         int key = 0;
-        while (!screen->quitting && !terminal_is_lent() && input_read(&key))
+        while (!screen->quitting && !screen->busy && !terminal_is_lent() && input_read(&key))
             actions_press(screen, key);
+        hear_loader(screen);
         if (screen->quitting)
-            return terminal_wait(0);
+            return terminal_wait(0, false);
         if (!terminal_is_lent())
             frame_draw(screen);
-        int ending_signal = terminal_wait(screen->loading ? PROGRESS_INTERVAL_MS : -1);
+        int timeout_ms = screen->loading ? PROGRESS_INTERVAL_MS : screen->behind_since ? AGE_INTERVAL_MS : -1;
+        int ending_signal = terminal_wait(timeout_ms, !screen->busy);
         if (ending_signal)
             return ending_signal;
     }
@@ -151,14 +234,18 @@ enum exit_status screen_run(const struct options *options)
     if (would_read_keyboard(&options->source))
         return console_fail("-f - reads standard input, which is the terminal; pipe the objects in");
     struct sa_error error = {0};
+    if (!theme_load(options->theme, &error))
+        return console_fail("%s", error.message);
     if (!terminal_open(&error))
         return console_fail("%s; `sandaudit scan` needs no screen", error.message);
-    if (!theme_load(theme_default, &error)) {
-        terminal_close();
-        return console_fail("%s", error.message);
-    }
+    theme_start();
 
-    struct screen screen = {.options = options};
+    struct screen screen = {
+        .options = options,
+        .review = sa_review_share(options->audit.review),
+        .review_path = options->review_path ? sa_copy(options->review_path) : NULL,
+        .reviewer = reviewing_default_author(),
+    };
     start_loading(&screen);
     int ending_signal = run_loop(&screen);
     /* Ctrl-C is how one quits a working screen. Anywhere else it interrupts, and a calling script must see that. */
@@ -178,6 +265,12 @@ enum exit_status screen_run(const struct options *options)
         _exit((int)status);
     export_discard(screen.saving);
     snapshot_release(screen.snapshot);
+    sa_review_destroy(screen.review);
+    marks_finish(&screen.marks);
+    free(screen.context);
+    free(screen.next_context);
+    free(screen.review_path);
+    free(screen.reviewer);
     free(screen.stale);
     sa_buffer_finish(&screen.typed);
     line_finish(&screen.message);

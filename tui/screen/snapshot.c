@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "sandaudit/review.h"
 #include "sandaudit/text.h"
 
 struct snapshot *snapshot_create(struct sa_cluster *cluster, const struct sa_audit_options *options)
@@ -10,6 +11,8 @@ struct snapshot *snapshot_create(struct sa_cluster *cluster, const struct sa_aud
     snapshot->taken = time(NULL);
     snapshot->audit = sa_audit_create(cluster, options);
     snapshot->inventory = sa_inventory_create(snapshot->audit);
+    snapshot->causes = sa_causes_create(snapshot->audit);
+    snapshot->review = sa_review_share(options->review);
     snapshot->holders = 1;
     return snapshot;
 }
@@ -24,8 +27,10 @@ void snapshot_release(struct snapshot *snapshot)
 {
     if (!snapshot || --snapshot->holders)
         return;
+    sa_causes_destroy(snapshot->causes);
     sa_inventory_destroy(snapshot->inventory);
     sa_audit_destroy(snapshot->audit);
+    sa_review_destroy(snapshot->review);
     free(snapshot);
 }
 
@@ -39,6 +44,32 @@ struct subject subject_of_row(const struct sa_row *row)
     struct subject subject = subject_of_workload(row->workloads[0]);
     subject.row = row->workload_count > 1 ? row : NULL;
     return subject;
+}
+
+const struct sa_workload *const *subject_workloads(const struct subject *subject, size_t *count)
+{
+    if (subject->cause) {
+        *count = subject->cause->workload_count;
+        return subject->cause->workloads;
+    }
+    *count = subject->row ? subject->row->workload_count : subject->workload != NULL;
+    return subject->row ? subject->row->workloads : &subject->workload;
+}
+
+const struct sa_workload *snapshot_workload(const struct snapshot *snapshot, const struct sa_object *object)
+{
+    for (size_t i = 0; i < snapshot->audit->workload_count; i++)
+        if (snapshot->audit->workloads[i].object == object)
+            return &snapshot->audit->workloads[i];
+    return NULL;
+}
+
+const struct sa_policy_entry *snapshot_policy(const struct snapshot *snapshot, const struct sa_object *object)
+{
+    for (size_t i = 0; i < snapshot->inventory->policy_count; i++)
+        if (snapshot->inventory->policies[i].object == object)
+            return &snapshot->inventory->policies[i];
+    return NULL;
 }
 
 const struct sa_finding *subject_finding(const struct subject *subject)
@@ -69,8 +100,11 @@ static int object_likeness(const struct sa_object *old, const struct sa_object *
 
 int subject_likeness(const struct subject *old, const struct subject *new)
 {
-    if (old->check || old->ns)
-        return old->check == new->check &&sa_text_equal(old->ns, new->ns);
+    if (old->cause && new->cause)
+        return old->cause->check == new->cause->check &&
+               (old->object == new->object || object_likeness(old->object, new->object));
+    if (old->check || old->ns || old->topic)
+        return sa_text_equal(old->topic, new->topic) && sa_text_equal(old->ns, new->ns) && old->check == new->check;
     int likeness = object_likeness(old->object, new->object);
     for (size_t i = 0; !likeness && new->row &&i < new->row->workload_count; i++)
         likeness = object_likeness(old->object, new->row->workloads[i]->object);
@@ -106,21 +140,14 @@ static void consider_evidence(struct search *search, const struct sa_workload *w
     }
 }
 
-/* The objects that can be on screen are those that the audit or the inventory names. */
 static void search_objects(struct search *search, const struct snapshot *snapshot, const char *path)
 {
     const struct sa_audit *audit = snapshot->audit;
-    const struct sa_inventory *inventory = snapshot->inventory;
     for (size_t i = 0; path && i < audit->workload_count; i++)
         consider_evidence(search, &audit->workloads[i], path);
     for (size_t i = 0; i < audit->workload_count; i++)
         consider(search, (struct subject){.object = audit->workloads[i].object});
-    for (size_t i = 0; i < inventory->namespace_count; i++)
-        consider(search, (struct subject){.object = inventory->namespaces[i].object});
-    for (size_t i = 0; i < inventory->pod_count; i++)
-        consider(search, (struct subject){.object = inventory->pods[i].object});
-    for (size_t i = 0; i < inventory->policy_count; i++)
-        consider(search, (struct subject){.object = inventory->policies[i].object});
+    consider(search, (struct subject){.object = sa_inventory_counterpart(snapshot->inventory, search->wanted.object)});
     for (size_t i = 0; !search->likeness && i < audit->workload_count; i++)
         consider_evidence(search, &audit->workloads[i], NULL);
 }
@@ -128,8 +155,13 @@ static void search_objects(struct search *search, const struct snapshot *snapsho
 bool subject_follow(struct subject *subject, const struct snapshot *snapshot)
 {
     const struct sa_audit *audit = snapshot->audit;
-    struct search search = {.wanted = {.row = subject->row, .object = subject->object, .ns = subject->ns}};
-    if (subject->row) {
+    struct search search = {
+        .wanted = {.row = subject->row, .object = subject->object, .ns = subject->ns, .cause = subject->cause}};
+    if (subject->cause) {
+        for (const struct sa_cause *cause = snapshot->causes->items;
+             cause < snapshot->causes->items + snapshot->causes->count; cause++)
+            consider(&search, (struct subject){.cause = cause, .object = cause->object});
+    } else if (subject->row) {
         for (size_t i = 0; i < audit->row_count; i++)
             consider(&search, subject_of_row(&audit->rows[i]));
     } else if (subject->workload) {

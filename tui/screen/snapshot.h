@@ -4,11 +4,16 @@
 
 #include <time.h>
 
+#include "sandaudit/causes.h"
 #include "sandaudit/inventory.h"
+
+typedef SA_LIST(const struct sa_workload *) workload_list;
 
 struct snapshot {
     struct sa_audit *audit;
     struct sa_inventory *inventory;
+    struct sa_causes *causes;
+    struct sa_review *review; /* the audit's, held for as long as that */
     time_t taken;
     size_t holders; /* once it is handed over, only the interface thread counts them */
 };
@@ -21,6 +26,8 @@ struct subject {
     const struct sa_object *object;
     const char *path; /* a field of the object */
     const char *ns;
+    const struct sa_cause *cause;
+    const char *topic; /* a threat's or a context's name, which outlives the snapshot */
 };
 
 /* Takes over `cluster`. The caller is the one holder. */
@@ -34,6 +41,12 @@ bool subject_follow(struct subject *subject, const struct snapshot *snapshot);
 int subject_likeness(const struct subject *old, const struct subject *new);
 struct subject subject_of_workload(const struct sa_workload *workload);
 struct subject subject_of_row(const struct sa_row *row);
+/* The workloads of its cause or its row, else its one workload, which lasts only as long as the subject. */
+const struct sa_workload *const *subject_workloads(const struct subject *subject, size_t *count);
+/* The judged workload that the object is, or NULL. */
+const struct sa_workload *snapshot_workload(const struct snapshot *snapshot, const struct sa_object *object);
+/* The entry of the network policy that the object is, or NULL. */
+const struct sa_policy_entry *snapshot_policy(const struct snapshot *snapshot, const struct sa_object *object);
 /* The workload's finding for the check, or NULL. */
 const struct sa_finding *subject_finding(const struct subject *subject);
 

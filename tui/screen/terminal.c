@@ -221,11 +221,11 @@ static void suspend(void)
     terminal.repaint_wanted = true;
 }
 
-int terminal_wait(int timeout_ms)
+int terminal_wait(int timeout_ms, bool wants_keys)
 {
     struct pollfd sources[] = {
         {.fd = terminal.wake_pipe[0], .events = POLLIN},
-        {.fd = terminal.lent ? -1 : terminal.keyboard_descriptor, .events = POLLIN},
+        {.fd = terminal.lent ? -1 : terminal.keyboard_descriptor, .events = wants_keys ? POLLIN : 0},
     };
     poll(sources, SA_COUNT(sources), timeout_ms);
     char wake_ups[64];

@@ -15,7 +15,7 @@ bool terminal_is_lent(void);
 
 /* Sleeps until there is a key, a wake-up or a signal, or for `timeout_ms` unless that is negative. It deals with
  * resizing and suspending itself. Returns the number of a signal that asks the program to end, else 0. */
-int terminal_wait(int timeout_ms);
+int terminal_wait(int timeout_ms, bool wants_keys);
 /* Ends a wait. Any thread may call it. */
 void terminal_wake(void);
 

@@ -22,23 +22,13 @@ static const struct column columns[] = {
     [COLUMN_FAILURE] = {.heading = "A FAILURE MEANS", .least = 24, .expendable = 4},
 };
 
-static void add_tally(const struct sa_audit *audit, const struct sa_check *check, enum sa_status status,
-                      struct line *out)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < audit->workload_count; i++) {
-        const struct sa_finding *finding =
-            subject_finding(&(struct subject){.workload = &audit->workloads[i], .check = check});
-        count += finding && finding->status == status;
-    }
-    if (count)
-        line_printf(out, verdict_status_style(status), "%zu", count);
-    else
-        verdict_add_mark(out, SA_STATUS_ABSENT);
-}
+struct tally {
+    size_t counts[SA_STATUS_FAIL + 1];
+};
 
 static void cell(const struct view *view, const struct view_row *row, size_t column, struct line *out)
 {
+    (void)view;
     static const enum sa_status tallied[] = {
         [COLUMN_FAIL] = SA_STATUS_FAIL,
         [COLUMN_UNKNOWN] = SA_STATUS_UNKNOWN,
@@ -60,26 +50,55 @@ static void cell(const struct view *view, const struct view_row *row, size_t col
         line_add(out, STYLE_TEXT, check->failure);
         break;
     default:
-        add_tally(view->snapshot->audit, check, tallied[column], out);
+        verdict_add_count(out, tallied[column], ((const struct tally *)row->entry)->counts[tallied[column]]);
     }
+}
+
+static long rank(const struct view_row *row, size_t column)
+{
+    const size_t *counts = ((const struct tally *)row->entry)->counts;
+    const long ranks[SA_COUNT(columns)] = {
+        [COLUMN_LAYER] = row->subject.check->layer,    [COLUMN_SEVERITY] = -(long)row->subject.check->severity,
+        [COLUMN_FAIL] = -(long)counts[SA_STATUS_FAIL], [COLUMN_UNKNOWN] = -(long)counts[SA_STATUS_UNKNOWN],
+        [COLUMN_PASS] = -(long)counts[SA_STATUS_PASS],
+    };
+    return ranks[column];
+}
+
+static bool fails(const struct view_row *row)
+{
+    const struct tally *tally = row->entry;
+    return tally->counts[SA_STATUS_FAIL] || tally->counts[SA_STATUS_UNKNOWN];
 }
 
 static void build_list(struct view *view)
 {
-    for (size_t i = 0; i < sa_check_count(); i++)
-        view_add_row(view, (struct subject){.check = sa_check_at(i)}, NULL);
+    const struct sa_audit *audit = view->snapshot->audit;
+    struct tally *tallies = view_state(view, sa_check_count() * sizeof *tallies);
+    for (size_t i = 0; i < sa_check_count(); i++) {
+        tallies[i] = (struct tally){0};
+        view_add_row(view, (struct subject){.check = sa_check_at(i)}, &tallies[i]);
+    }
+    /* Findings come in the checklist's order. */
+    for (size_t w = 0; w < audit->workload_count; w++) {
+        const struct sa_workload *workload = &audit->workloads[w];
+        for (size_t i = 0, next = 0; i < view->rows.count && next < workload->finding_count; i++)
+            if (workload->findings[next].check == view->rows.items[i].subject.check)
+                tallies[i].counts[workload->findings[next++].status]++;
+    }
 }
 
-static void preview(const struct view_row *row, struct area area, struct line *heading, struct page *out)
+static void preview(const struct view *view, const struct view_row *row, struct area area, struct line *heading,
+                    struct page *out)
 {
-    (void)area;
+    (void)view, (void)area;
     line_add(heading, STYLE_STRONG, row->subject.check->id);
     line_add(page_add_line(out), STYLE_TEXT, row->subject.check->why);
 }
 
-static const struct view_ops *open_row(struct subject *subject)
+static const struct view_ops *open_row(const struct view *view, struct subject *subject)
 {
-    (void)subject;
+    (void)view, (void)subject;
     return &check_view;
 }
 
@@ -89,6 +108,8 @@ const struct view_ops checks_view = {
     .columns = columns,
     .column_count = SA_COUNT(columns),
     .cell = cell,
+    .rank = rank,
+    .fails = fails,
     .preview = preview,
     .open = open_row,
 };

@@ -1,32 +1,34 @@
 /* One finding: its evidence, why it matters, and the remedy. */
+#include "views/evidence.h"
 #include "views/verdict.h"
 #include "views/views.h"
 
-static void add_verdict(const struct sa_finding *finding, struct page *page)
+struct finding_state {
+    size_t selected; /* among the evidence */
+    size_t line;     /* where that is on the page */
+};
+
+static void add_verdict(const struct sa_finding *finding, struct finding_state *state, struct page *page)
 {
-    struct line *line = page_add_line(page);
-    verdict_add_status(line, finding->status);
-    line_add(line, STYLE_TEXT, "   ");
-    verdict_add_severity(line, finding->check->severity);
-    line_printf(line, STYLE_TEXT, "   %s", sa_layer_name(finding->check->layer));
-    if (finding->status == SA_STATUS_FAIL)
-        line_printf(line, STYLE_TEXT, "   fix: %s", sa_fix_class_name(finding->fix));
+    verdict_add_finding(page_add_line(page), finding);
     line_add(page_add_line(page), STYLE_TEXT, finding->message);
     if (finding->waiver) {
         page_add_heading(page, "Waiver");
         line_printf(page_add_indented(page, 2), STYLE_TEXT, "%s (%s, until %s)", finding->waiver->reason,
                     finding->waiver->author, finding->waiver->expires);
     }
-    verdict_add_evidence(page, finding);
+    state->selected = state->selected < finding->evidence_count ? state->selected : 0;
+    state->line = evidence_add_all(page, finding, state->selected);
 }
 
 static void build(struct view *view)
 {
+    struct finding_state *state = view_state(view, sizeof *state);
     struct page *page = &view->page;
     const struct sa_check *check = view->subject.check;
     const struct sa_finding *finding = subject_finding(&view->subject);
     if (finding)
-        add_verdict(finding, page);
+        add_verdict(finding, state, page);
     else
         line_add(page_add_line(page), STYLE_WARNING, "This check no longer applies to the workload.");
     page_add_section(page, "Why it matters", check->why);
@@ -41,9 +43,36 @@ static void title(const struct view *view, struct line *out)
     line_add(out, STYLE_STRONG, view->subject.check->id);
 }
 
+static request_set takes(const struct view *view, request_set usual)
+{
+    const struct sa_finding *finding = subject_finding(&view->subject);
+    size_t count = finding ? finding->evidence_count : 0;
+    return (count ? usual : usual & ~TAKES(OPEN)) | (count > 1 ? TAKES(NEXT_EVIDENCE) : 0);
+}
+
+static void select_next(struct view *view, enum request request)
+{
+    (void)request;
+    struct finding_state *state = view->state;
+    state->selected++;
+    view_rebuild(view);
+    view->page.focus = state->line;
+}
+
+static const struct view_ops *open_evidence(const struct view *view, struct subject *subject)
+{
+    const struct finding_state *state = view->state;
+    const struct sa_evidence *evidence = &subject_finding(&view->subject)->evidence[state->selected];
+    *subject = (struct subject){.object = evidence->object, .path = evidence->path};
+    return snapshot_policy(view->snapshot, evidence->object) ? &policy_view : &yaml_view;
+}
+
 const struct view_ops finding_view = {
     .name = "finding",
     .requests = WORKLOAD_REQUESTS,
     .build = build,
     .title = title,
+    .takes = takes,
+    .perform = select_next,
+    .open = open_evidence,
 };

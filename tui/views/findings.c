@@ -1,25 +1,27 @@
 /* One workload's findings, failures first. */
+#include <stdint.h>
 #include <stdlib.h>
 
-#include "views/verdict.h"
+#include "views/evidence.h"
+#include "views/paths.h"
 #include "views/views.h"
 
 enum {
     COLUMN_STATUS,
-    COLUMN_SEVERITY,
-    COLUMN_CHECK,
     COLUMN_LAYER,
+    COLUMN_CHECK,
+    COLUMN_SEVERITY,
     COLUMN_FIX,
     COLUMN_MESSAGE,
 };
 
 static const struct column columns[] = {
     [COLUMN_STATUS] = {.heading = "STATUS"},
-    [COLUMN_SEVERITY] = {.heading = "SEVERITY", .expendable = 1},
+    [COLUMN_SEVERITY] = {.heading = "SEVERITY", .expendable = 2},
     [COLUMN_CHECK] = {.heading = "CHECK"},
-    [COLUMN_LAYER] = {.heading = "LAYER", .expendable = 4},
-    [COLUMN_FIX] = {.heading = "FIX", .expendable = 3},
-    [COLUMN_MESSAGE] = {.heading = "FINDING", .least = 32, .expendable = 2},
+    [COLUMN_LAYER] = {.heading = "LAYER", .expendable = 1},
+    [COLUMN_FIX] = {.heading = "FIX", .expendable = 4},
+    [COLUMN_MESSAGE] = {.heading = "FINDING", .least = 18, .expendable = 3},
 };
 
 static void cell(const struct view *view, const struct view_row *row, size_t column, struct line *out)
@@ -50,6 +52,20 @@ static void cell(const struct view *view, const struct view_row *row, size_t col
     }
 }
 
+static long rank(const struct view_row *row, size_t column)
+{
+    const struct sa_finding *finding = row->entry;
+    return column == COLUMN_STATUS     ? -(long)finding->status
+           : column == COLUMN_SEVERITY ? -(long)finding->check->severity
+           : column == COLUMN_LAYER    ? (long)finding->check->layer
+                                       : 0;
+}
+
+static bool fails(const struct view_row *row)
+{
+    return ((const struct sa_finding *)row->entry)->status > SA_STATUS_WAIVED;
+}
+
 static void introduce(const struct sa_workload *workload, struct page *page)
 {
     struct line *line = page_add_line(page);
@@ -66,7 +82,12 @@ static void introduce(const struct sa_workload *workload, struct page *page)
     line_add(line, STYLE_TEXT, "   ");
     line_add_count(line, STYLE_TEXT, workload->pods, "pod");
     if (workload->manager)
-        line_printf(line, STYLE_TEXT, "   %s", workload->manager);
+        line_printf(line, STYLE_TEXT, "   managed by %s", workload->manager);
+
+    enum sa_threat_state states[SA_THREAT_COUNT];
+    for (size_t i = 0; i < SA_THREAT_COUNT; i++)
+        states[i] = workload->threats[i].state;
+    paths_add_strip(page_add_line(page), states, states);
 
     line = page_add_line(page);
     line_add(line, STYLE_TEXT, sa_role_name(workload->role));
@@ -95,8 +116,10 @@ static void title(const struct view *view, struct line *out)
     verdict_add_full_name(out, &view->subject);
 }
 
-static void preview(const struct view_row *row, struct area area, struct line *heading, struct page *out)
+static void preview(const struct view *view, const struct view_row *row, struct area area, struct line *heading,
+                    struct page *out)
 {
+    (void)view;
     const struct sa_finding *finding = row->entry;
     line_add(heading, STYLE_STRONG, finding->check->id);
     line_add(page_add_line(out), STYLE_TEXT, finding->message);
@@ -107,12 +130,12 @@ static void preview(const struct view_row *row, struct area area, struct line *h
     }
     static const size_t rows_for_one_piece = 4;
     if (page_wrap(out, area.width) + rows_for_one_piece <= area.height)
-        verdict_add_evidence(out, finding);
+        evidence_add_all(out, finding, SIZE_MAX);
 }
 
-static const struct view_ops *open_row(struct subject *subject)
+static const struct view_ops *open_row(const struct view *view, struct subject *subject)
 {
-    (void)subject;
+    (void)view, (void)subject;
     return &finding_view;
 }
 
@@ -124,6 +147,8 @@ const struct view_ops findings_view = {
     .columns = columns,
     .column_count = SA_COUNT(columns),
     .cell = cell,
+    .rank = rank,
+    .fails = fails,
     .preview = preview,
     .open = open_row,
 };

@@ -27,7 +27,8 @@ static void add_legend(struct page *page)
     verdict_add_mark(line, SA_STATUS_ABSENT);
     line_add(line, STYLE_MUTED, " does not apply");
     add_entry(page, "", "layers",
-              "RUNtime, POD, CReDentials, NETwork, RESources, LIFecycle: the worst verdict in each");
+              "RUNtime, POD, CReDentials, NETwork, RESources, LIFecycle, ADMission, or their initials: the worst "
+              "verdict in each");
     add_entry(page, "", "score", "0 to 100. A is from 90, B from 80, C from 65, D from 50, else F");
     add_entry(page, "", "41-63", "unknowns earn nothing: 41 now, and 63 if they all passed");
     add_entry(page, "", "grade ?", "withheld, because a critical check is unknown");

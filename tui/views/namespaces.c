@@ -7,19 +7,19 @@ enum {
     COLUMN_POD_SECURITY,
     COLUMN_PODS,
     COLUMN_POLICIES,
-    COLUMN_WORKLOADS,
     COLUMN_SCORE,
-    COLUMN_WORST,
+    COLUMN_GRADES,
+    COLUMN_QUOTA,
 };
 
 static const struct column columns[] = {
     [COLUMN_NAME] = {.heading = "NAMESPACE", .least = 16},
     [COLUMN_POD_SECURITY] = {.heading = "POD SECURITY", .least = 12, .expendable = 1},
-    [COLUMN_PODS] = {.heading = "PODS", .expendable = 2, .right_aligned = true},
-    [COLUMN_POLICIES] = {.heading = "POLICIES", .expendable = 3, .right_aligned = true},
-    [COLUMN_WORKLOADS] = {.heading = "JUDGED", .right_aligned = true},
+    [COLUMN_PODS] = {.heading = "PODS", .expendable = 3, .right_aligned = true},
+    [COLUMN_POLICIES] = {.heading = "POLICIES", .expendable = 4, .right_aligned = true},
     [COLUMN_SCORE] = {.heading = "WORST", .right_aligned = true},
-    [COLUMN_WORST] = {.heading = "", .least = 16, .expendable = 4},
+    [COLUMN_GRADES] = {.heading = "GRADES", .least = 8},
+    [COLUMN_QUOTA] = {.heading = "QUOTA", .least = 8, .expendable = 2},
 };
 
 static void cell(const struct view *view, const struct view_row *row, size_t column, struct line *out)
@@ -42,16 +42,46 @@ static void cell(const struct view *view, const struct view_row *row, size_t col
     case COLUMN_POLICIES:
         line_printf(out, STYLE_TEXT, "%zu", entry->policies);
         break;
-    case COLUMN_WORKLOADS:
-        line_printf(out, entry->workloads ? STYLE_TEXT : STYLE_MUTED, "%zu", entry->workloads);
+    case COLUMN_GRADES:
+        for (size_t i = 0; i < SA_COUNT(entry->grades); i++)
+            if (entry->grades[i])
+                line_printf(out, verdict_grade_style(SA_GRADES[i]), "%s%c %zu", out->text.length ? "  " : "",
+                            SA_GRADES[i], entry->grades[i]);
         break;
     case COLUMN_SCORE:
         if (entry->worst)
             verdict_add_score(out, entry->worst->score);
         break;
     default:
-        if (entry->worst)
-            verdict_add_name(out, STYLE_TEXT, &(struct subject){.workload = entry->worst});
+        line_add(out, entry->quota ? STYLE_TEXT : STYLE_MUTED, entry->quota ? entry->quota : "none seen");
+    }
+}
+
+static long rank(const struct view_row *row, size_t column)
+{
+    return (column == COLUMN_SCORE || column == COLUMN_GRADES) &&
+           !((const struct sa_namespace_entry *)row->entry)->worst;
+}
+
+static bool fails(const struct view_row *row)
+{
+    return verdict_falls_short(((const struct sa_namespace_entry *)row->entry)->worst);
+}
+
+static void preview(const struct view *view, const struct view_row *row, struct area area, struct line *heading,
+                    struct page *out)
+{
+    const struct sa_namespace_entry *entry = row->entry;
+    const struct sa_audit *audit = view->snapshot->audit;
+    line_add(heading, STYLE_STRONG, entry->name);
+    if (entry->quota)
+        line_printf(page_add_line(out), STYLE_TEXT, "Quota: %s", entry->quota);
+    if (!entry->workloads)
+        line_add(page_add_line(out), STYLE_MUTED, "Nothing here was judged.");
+    for (size_t i = 0; i < audit->row_count && out->lines.count < area.height; i++) {
+        struct subject subject = subject_of_row(&audit->rows[i]);
+        if (sa_text_equal(sa_object_identity(subject.object)->ns, entry->name))
+            verdict_add_scored(page_add_line(out), &subject);
     }
 }
 
@@ -68,18 +98,22 @@ static void build(struct view *view)
     view_explain_if_empty(view, "No namespace was seen in scope.");
 }
 
-static const struct view_ops *open_row(struct subject *subject)
+static const struct view_ops *open_row(const struct view *view, struct subject *subject)
 {
+    (void)view;
     subject->object = NULL;
     return &workloads_view;
 }
 
 const struct view_ops namespaces_view = {
     .name = "namespaces",
-    .requests = REQUEST_BIT(REQUEST_YAML),
+    .requests = TAKES(YAML),
     .build = build,
     .columns = columns,
     .column_count = SA_COUNT(columns),
     .cell = cell,
+    .rank = rank,
+    .fails = fails,
+    .preview = preview,
     .open = open_row,
 };

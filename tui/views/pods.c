@@ -58,6 +58,31 @@ static void cell(const struct view *view, const struct view_row *row, size_t col
     }
 }
 
+static long rank(const struct view_row *row, size_t column)
+{
+    return column == COLUMN_SCORE && !row->subject.workload;
+}
+
+static bool fails(const struct view_row *row)
+{
+    return verdict_falls_short(row->subject.workload);
+}
+
+static void preview(const struct view *view, const struct view_row *row, struct area area, struct line *heading,
+                    struct page *out)
+{
+    (void)area;
+    const struct sa_pod_entry *entry = row->entry;
+    verdict_add_object(heading, STYLE_STRONG, entry->object);
+    for (size_t column = COLUMN_OWNER; column >= COLUMN_PHASE; column--) {
+        struct line *line = page_add_line(out);
+        line_printf(line, STYLE_MUTED, "%-9s", columns[column].heading);
+        cell(view, row, column, line);
+    }
+    line_printf(page_add_line(out), STYLE_MUTED, "%-9s%s", "ROLE",
+                entry->workload ? sa_role_name(entry->workload->role) : "none, so it is not judged");
+}
+
 static void build(struct view *view)
 {
     const struct sa_inventory *inventory = view->snapshot->inventory;
@@ -69,8 +94,9 @@ static void build(struct view *view)
     view_explain_if_empty(view, "No pod was seen in scope.");
 }
 
-static const struct view_ops *open_row(struct subject *subject)
+static const struct view_ops *open_row(const struct view *view, struct subject *subject)
 {
+    (void)view;
     if (!subject->workload)
         return &yaml_view;
     *subject = subject_of_workload(subject->workload);
@@ -84,5 +110,8 @@ const struct view_ops pods_view = {
     .columns = columns,
     .column_count = SA_COUNT(columns),
     .cell = cell,
+    .rank = rank,
+    .fails = fails,
+    .preview = preview,
     .open = open_row,
 };

@@ -1,4 +1,5 @@
 /* Every network policy in scope. */
+#include "views/verdict.h"
 #include "views/views.h"
 
 enum {
@@ -35,6 +36,16 @@ static void cell(const struct view *view, const struct view_row *row, size_t col
     line_add(out, column == COLUMN_NAME ? STYLE_NAME : STYLE_TEXT, texts[column]);
 }
 
+static void preview(const struct view *view, const struct view_row *row, struct area area, struct line *heading,
+                    struct page *out)
+{
+    (void)view, (void)area;
+    const struct sa_policy_entry *entry = row->entry;
+    verdict_add_object(heading, STYLE_STRONG, entry->object);
+    line_printf(page_add_line(out), STYLE_TEXT, "selects %s", entry->selects);
+    verdict_add_rules(out, entry, 0);
+}
+
 static void build(struct view *view)
 {
     const struct sa_inventory *inventory = view->snapshot->inventory;
@@ -44,18 +55,19 @@ static void build(struct view *view)
     view_explain_if_empty(view, "No network policy was seen in scope.");
 }
 
-static const struct view_ops *open_row(struct subject *subject)
+static const struct view_ops *open_row(const struct view *view, struct subject *subject)
 {
-    (void)subject;
-    return &yaml_view;
+    (void)view, (void)subject;
+    return &policy_view;
 }
 
 const struct view_ops policies_view = {
     .name = "policies",
-    .requests = REQUEST_BIT(REQUEST_YAML),
+    .requests = TAKES(YAML),
     .build = build,
     .columns = columns,
     .column_count = SA_COUNT(columns),
     .cell = cell,
+    .preview = preview,
     .open = open_row,
 };

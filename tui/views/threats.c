@@ -41,7 +41,7 @@ static void title(const struct view *view, struct line *out)
 
 const struct view_ops threats_view = {
     .name = "threats",
-    .requests = WORKLOAD_REQUESTS & ~REQUEST_BIT(REQUEST_THREATS),
+    .requests = WORKLOAD_REQUESTS & ~TAKES(THREATS),
     .build = build,
     .title = title,
 };

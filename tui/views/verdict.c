@@ -97,39 +97,59 @@ void verdict_add_object(struct line *out, enum style style, const struct sa_obje
     sa_buffer_finish(&name);
 }
 
-static void add_evidence(const struct sa_evidence *evidence, struct page *page)
+void verdict_add_finding(struct line *out, const struct sa_finding *finding)
 {
-    struct line *line = page_add_indented(page, 2);
-    verdict_add_object(line, STYLE_NAME, evidence->object);
-    const char *file = sa_object_identity(evidence->object)->file;
-    size_t number = sa_object_line(evidence->object, evidence->path);
-    if (file)
-        line_printf(line, STYLE_MUTED, "  %s", file);
-    if (file && number)
-        line_printf(line, STYLE_MUTED, ":%zu", number);
-    if (!*evidence->path)
-        return;
-    line = page_add_indented(page, 4);
-    line_printf(line, STYLE_TEXT, "%s: ", evidence->path);
-    line_add(line, evidence->value ? STYLE_STRONG : STYLE_MUTED, evidence->value ? evidence->value : "not set");
+    verdict_add_status(out, finding->status);
+    line_add(out, STYLE_TEXT, "   ");
+    verdict_add_severity(out, finding->check->severity);
+    line_printf(out, STYLE_TEXT, "   %s", sa_layer_name(finding->check->layer));
+    if (finding->status == SA_STATUS_FAIL)
+        line_printf(out, finding->fix == SA_FIX_AGGRESSIVE ? STYLE_WARNING : STYLE_TEXT, "   fix: %s",
+                    sa_fix_class_name(finding->fix));
 }
 
-void verdict_add_evidence(struct page *page, const struct sa_finding *finding)
+void verdict_add_count(struct line *out, enum sa_status status, size_t count)
 {
-    if (finding->evidence_count)
-        page_add_heading(page, "Evidence");
-    for (size_t i = 0; i < finding->evidence_count; i++)
-        add_evidence(&finding->evidence[i], page);
+    if (count)
+        line_printf(out, verdict_status_style(status), "%zu", count);
+    else
+        verdict_add_mark(out, SA_STATUS_ABSENT);
+}
+
+void verdict_add_scored(struct line *out, const struct subject *subject)
+{
+    size_t start = line_width(out);
+    verdict_add_score(out, subject->workload->score);
+    line_pad(out, start + sizeof "41-63 F" - 1);
+    line_add(out, STYLE_TEXT, " ");
+    verdict_add_full_name(out, subject);
+}
+
+void verdict_add_rules(struct page *page, const struct sa_policy_entry *policy, size_t indent)
+{
+    for (size_t i = 0; i < policy->rule_count; i++) {
+        struct line *line = page_add_indented(page, indent);
+        line->hang += 2;
+        line_add(line, STYLE_TEXT, policy->rules[i]);
+    }
+}
+
+enum sa_status verdict_threat_status(enum sa_threat_state state)
+{
+    return state == SA_THREAT_OPEN ? SA_STATUS_FAIL : state == SA_THREAT_BLOCKED ? SA_STATUS_PASS : SA_STATUS_UNKNOWN;
+}
+
+bool verdict_falls_short(const struct sa_workload *workload)
+{
+    return workload && workload->worst;
 }
 
 void verdict_add_threat(struct line *out, const struct sa_threat *threat)
 {
-    static const enum sa_status statuses[] = {[SA_THREAT_BLOCKED] = SA_STATUS_PASS,
-                                              [SA_THREAT_UNKNOWN] = SA_STATUS_UNKNOWN,
-                                              [SA_THREAT_OPEN] = SA_STATUS_FAIL};
-    verdict_add_mark(out, statuses[threat->state]);
-    line_printf(out, verdict_status_style(statuses[threat->state]), " %-7s", sa_threat_state_name(threat->state));
-    line_printf(out, STYLE_NAME, "  %-20s  ", sa_threat_name(threat->id));
+    enum sa_status status = verdict_threat_status(threat->state);
+    verdict_add_mark(out, status);
+    line_printf(out, verdict_status_style(status), " %-7s", sa_threat_state_name(threat->state));
+    line_printf(out, STYLE_NAME, " %s  ", sa_threat_name(threat->id));
 }
 
 void verdict_rank_threats(const struct sa_workload *workload, const struct sa_threat *ranked[SA_THREAT_COUNT])
@@ -153,6 +173,8 @@ static int compare_findings(const void *left_pointer, const void *right_pointer)
     const struct sa_finding *right = *(const struct sa_finding *const *)right_pointer;
     if (left->status != right->status)
         return left->status > right->status ? -1 : 1;
+    if (left->check->layer != right->check->layer)
+        return left->check->layer < right->check->layer ? -1 : 1;
     if (left->check->severity != right->check->severity)
         return left->check->severity > right->check->severity ? -1 : 1;
     return (left > right) - (left < right);

@@ -2,10 +2,12 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     LEAST_HEIGHT_FOR_PREVIEW = 15,
-    LEAST_PREVIEW_HEIGHT = 6,
+    LEAST_PREVIEW_HEIGHT = 7,
+    MOST_PREVIEW_HEIGHT = 12,
     LEAST_TABLE_HEIGHT = 3,
 };
 
@@ -13,6 +15,35 @@ static void fill_cell(const void *data, size_t row, size_t column, struct line *
 {
     const struct view *view = data;
     view->ops->cell(view, &view->rows.items[row], column, out);
+}
+
+static bool keeps_row(const void *data, size_t index)
+{
+    const struct view *view = data;
+    const struct view_row *row = &view->rows.items[index];
+    if (*view->selector_error.message || (view->failures_only && !view->ops->fails(row)))
+        return false;
+    return !view->selector || (row->subject.object &&
+                               sa_inventory_matches(view->snapshot->inventory, view->selector, row->subject.object));
+}
+
+static bool is_marked(const void *data, size_t row)
+{
+    const struct view *view = data;
+    return view->ops->requests & TAKES(MARK) && marks_have(&view->screen->marks, &view->rows.items[row].subject);
+}
+
+static long rank_row(const void *data, size_t row, size_t column)
+{
+    const struct view *view = data;
+    return view->ops->rank ? view->ops->rank(&view->rows.items[row], column) : 0;
+}
+
+void *view_state(struct view *view, size_t size)
+{
+    if (!view->state)
+        view->state = sa_alloc(1, size);
+    return view->state;
 }
 
 void view_rebuild(struct view *view)
@@ -33,7 +64,13 @@ void view_push(struct screen *screen, const struct view_ops *ops, struct subject
         .parent = screen->view,
         .snapshot = snapshot_hold(snapshot),
         .subject = subject,
-        .table = {.columns = ops->columns, .column_count = ops->column_count, .cell = fill_cell, .data = view},
+        .table = {.columns = ops->columns,
+                  .column_count = ops->column_count,
+                  .cell = fill_cell,
+                  .keeps = keeps_row,
+                  .is_marked = is_marked,
+                  .rank = rank_row,
+                  .data = view},
     };
     screen->view = view;
     view_rebuild(view);
@@ -50,6 +87,9 @@ void view_pop(struct screen *screen)
     table_finish(&view->table);
     page_finish(&view->page);
     snapshot_release(view->snapshot);
+    sa_buffer_finish(&view->narrowing);
+    sa_selector_destroy(view->selector);
+    free(view->state);
     free(view->rows.items);
     free(view);
 }
@@ -105,12 +145,14 @@ void view_explain_if_empty(struct view *view, const char *text)
         line_add(page_add_line(&view->page), STYLE_TEXT, text);
 }
 
-unsigned view_requests(const struct view *view)
+request_set view_requests(const struct view *view)
 {
-    static const unsigned optional =
-        WORKLOAD_REQUESTS | REQUEST_BIT(REQUEST_OPEN) | REQUEST_BIT(REQUEST_FILTER) | SWITCH_REQUESTS;
-    return ~optional | view->ops->requests | (view->ops->open ? REQUEST_BIT(REQUEST_OPEN) : 0) |
-           (view->ops->columns ? REQUEST_BIT(REQUEST_FILTER) : 0);
+    const struct view_ops *ops = view->ops;
+    request_set usual = COMMON_REQUESTS | ops->requests | (ops->open ? TAKES(OPEN) : 0) |
+                        (ops->fails ? TAKES(FAILURES) : 0) |
+                        (ops->columns ? TAKES(FILTER) | TAKES(SORT) | TAKES(REVERSE)
+                                      : TAKES(SEARCH) | TAKES(NEXT_MATCH) | TAKES(PREVIOUS_MATCH));
+    return ops->takes ? ops->takes(view, usual) : usual;
 }
 
 const struct view_row *view_selected_row(const struct view *view)
@@ -142,21 +184,46 @@ void view_move(struct view *view, enum request request)
         page_scroll(&view->page, distance);
 }
 
-/* Cuts `rows` off the top of `area`, and returns them. */
-static struct area take_top(struct area *area, size_t rows)
+void view_narrow(struct view *view, const char *text)
 {
-    struct area top = *area;
-    top.height = rows;
-    area->y += rows;
-    area->height -= rows;
-    return top;
+    char *copy = sa_copy(text);
+    sa_buffer_truncate(&view->narrowing, 0);
+    sa_buffer_add(&view->narrowing, copy);
+    sa_selector_destroy(view->selector);
+    view->selector = NULL;
+    *view->selector_error.message = '\0';
+    if (!view->ops->columns) {
+        page_search(&view->page, copy);
+    } else if (sa_text_starts_with(copy, "-l ")) {
+        const char *terms = copy + strlen("-l") + strspn(copy + strlen("-l"), " ");
+        view->selector = *terms ? sa_selector_create(terms, &view->selector_error) : NULL;
+        table_filter(&view->table, "");
+    } else {
+        table_filter(&view->table, copy);
+    }
+    free(copy);
 }
 
-static struct area with_margins(struct area area)
+bool view_is_narrowed(const struct view *view)
 {
-    area.x++;
-    area.width -= 2;
-    return area;
+    return view->narrowing.length || view->failures_only;
+}
+
+void view_add_copy(const struct view *view, struct sa_buffer *out)
+{
+    struct subject selection = view_selection(view);
+    const struct sa_check *check = selection.cause ? selection.cause->check : selection.check;
+    const char *name = check              ? check->id
+                       : selection.object ? sa_object_identity(selection.object)->name
+                       : selection.ns     ? selection.ns
+                                          : selection.topic;
+    if (view->ops->copy)
+        view->ops->copy(view, out);
+    else if (view->ops->columns)
+        sa_buffer_add_visible(out, name ? name : "");
+    else
+        for (size_t i = 0; i < view->page.lines.count; i++)
+            sa_buffer_printf(out, "%s\n", sa_buffer_text(&view->page.lines.items[i].text));
 }
 
 static void draw_notice(enum style style, const char *text, struct area area)
@@ -171,50 +238,61 @@ static void draw_preview(const struct view *view, const struct view_row *row, st
 {
     struct line title = {0};
     struct page page = {0};
-    struct area rule = take_top(&area, 1);
-    view->ops->preview(row, with_margins(area), &title, &page);
+    struct area rule = area_take_top(&area, 1);
+    view->ops->preview(view, row, area_with_margins(area), &title, &page);
     line_draw_rule(&title, &(struct line){0}, rule);
-    page_draw(&page, with_margins(area));
+    page_draw(&page, area_with_margins(area));
     line_finish(&title);
     page_finish(&page);
 }
 
 static void draw_table(struct view *view, struct area area)
 {
-    size_t introduction = page_wrap(&view->page, with_margins(area).width);
+    size_t introduction = page_wrap(&view->page, area_with_margins(area).width);
     if (introduction && introduction + LEAST_TABLE_HEIGHT <= area.height)
-        page_draw(&view->page, with_margins(take_top(&area, introduction)));
+        page_draw(&view->page, area_with_margins(area_take_top(&area, introduction)));
     const struct view_row *row = view_selected_row(view);
     if (row && view->ops->preview && area.height >= LEAST_HEIGHT_FOR_PREVIEW) {
         /* The pane takes a third, and whatever the rows leave. */
         size_t pane = area.height / 3 > LEAST_PREVIEW_HEIGHT ? area.height / 3 : LEAST_PREVIEW_HEIGHT;
+        pane = pane < MOST_PREVIEW_HEIGHT ? pane : MOST_PREVIEW_HEIGHT;
         size_t rows = view->rows.count + 1 < area.height - pane ? view->rows.count + 1 : area.height - pane;
-        table_draw(&view->table, take_top(&area, rows));
+        table_draw(&view->table, area_take_top(&area, rows));
         draw_preview(view, row, area);
         return;
     }
     table_draw(&view->table, area);
-    take_top(&area, 1);
+    area_take_top(&area, 1);
     if (!row)
-        draw_notice(STYLE_MUTED, "Nothing matches the filter.", area);
+        draw_notice(STYLE_MUTED,
+                    *view->selector_error.message ? view->selector_error.message : "Nothing matches the filter.", area);
 }
 
 void view_draw(struct view *view, struct area area)
 {
     if (view->snapshot != view->screen->snapshot)
-        draw_notice(STYLE_WARNING, "! No longer in the audit. This is how it was last seen.", take_top(&area, 1));
-    if (view->rows.count)
+        draw_notice(STYLE_WARNING, "! No longer in the audit. This is how it was last seen.", area_take_top(&area, 1));
+    if (view->ops->draw)
+        view->ops->draw(view, area);
+    else if (view->rows.count)
         draw_table(view, area);
     else
-        page_draw(&view->page, with_margins(area));
+        page_draw(&view->page, area_with_margins(area));
 }
 
 void view_add_position(const struct view *view, struct line *out)
 {
     const struct table *table = &view->table;
     const struct page *page = &view->page;
-    if (table->filter.length)
-        line_printf(out, STYLE_WARNING, "/%s ", table->filter.data);
+    if (view->ops->position)
+        view->ops->position(view, out);
+    if (view->failures_only)
+        line_add(out, STYLE_WARNING, "failures only ");
+    if (view->narrowing.length)
+        line_printf(out, STYLE_WARNING, "/%s ", view->narrowing.data);
+    if (page->search.length)
+        line_printf(out, STYLE_WARNING, "match %zu/%zu ", page_count_matches(page, page->match),
+                    page_count_matches(page, page->lines.count));
     if (view->rows.count)
         line_printf(out, STYLE_MUTED, "%zu/%zu", table->shown.count ? table->cursor + 1 : 0, table->shown.count);
     else if (page->rows.count > page->height)

@@ -7,11 +7,8 @@
 #include "widgets/page.h"
 #include "widgets/table.h"
 
-/* What a view about a workload takes, and what one about its fix does. */
-#define WORKLOAD_REQUESTS                                                                                              \
-    (REQUEST_BIT(REQUEST_FIX) | REQUEST_BIT(REQUEST_EXPORT) | REQUEST_BIT(REQUEST_THREATS) | REQUEST_BIT(REQUEST_YAML))
-#define SWITCH_REQUESTS                                                                                                \
-    (REQUEST_BIT(REQUEST_SWITCH_RISKS) | REQUEST_BIT(REQUEST_SWITCH_FORM) | REQUEST_BIT(REQUEST_SWITCH_CLASS))
+#define OBJECT_REQUESTS (TAKES(YAML) | TAKES(OWNER))
+#define WORKLOAD_REQUESTS (TAKES(FIX) | TAKES(EXPORT) | TAKES(THREATS) | OBJECT_REQUESTS)
 
 struct view_row {
     struct subject subject;
@@ -21,20 +18,29 @@ struct view_row {
 /* Only `name` and `build` are needed, and `cell` with `columns`. */
 struct view_ops {
     const char *name;
-    unsigned requests; /* beyond moving, opening, filtering and those that every view takes */
+    request_set requests; /* beyond those that its shape brings, and those that every view takes */
+    /* Changes that set, for a view whose keys depend on its state. */
+    request_set (*takes)(const struct view *view, request_set usual);
     /* Fills in the rows and the page, both empty. In a table, the page goes above the rows. */
     void (*build)(struct view *view);
     void (*title)(const struct view *view, struct line *out);
+    void (*position)(const struct view *view, struct line *out);
+    void (*draw)(struct view *view, struct area area); /* instead of the usual layout */
     void (*perform)(struct view *view, enum request request);
+    void (*copy)(const struct view *view, struct sa_buffer *out);
     void (*finish)(struct view *view);
+    /* The view that Enter opens on `subject`, which it may change; or NULL. */
+    const struct view_ops *(*open)(const struct view *view, struct subject *subject);
 
     const struct column *columns; /* NULL for a page */
     size_t column_count;
     void (*cell)(const struct view *view, const struct view_row *row, size_t column, struct line *out);
+    /* For a column whose text does not sort by itself: lower comes first. */
+    long (*rank)(const struct view_row *row, size_t column);
+    bool (*fails)(const struct view_row *row);
     /* Fills the pane below the table. */
-    void (*preview)(const struct view_row *row, struct area area, struct line *title, struct page *out);
-    /* The view that Enter opens on `subject`, which it may change; or NULL. */
-    const struct view_ops *(*open)(struct subject *subject);
+    void (*preview)(const struct view *view, const struct view_row *row, struct area area, struct line *title,
+                    struct page *out);
 };
 
 struct view {
@@ -47,7 +53,11 @@ struct view {
     SA_LIST(struct view_row) rows;
     struct table table;
     struct page page;
-    void *state; /* the operations' own */
+    struct sa_buffer narrowing; /* a table's filter, or a page's search */
+    struct sa_selector *selector;
+    struct sa_error selector_error; /* empty unless the filter is a selector that does not parse */
+    bool failures_only;
+    void *state; /* the operations' own; freed with the view */
 };
 
 /* `subject` points into `snapshot`. */
@@ -57,6 +67,8 @@ void view_pop(struct screen *screen);
 void view_update(struct view *view);
 /* Builds it again from the snapshot that it has. */
 void view_rebuild(struct view *view);
+/* The view's state, which is zeroed at first. */
+void *view_state(struct view *view, size_t size) SA_NEVER_NULL;
 
 void view_add_row(struct view *view, struct subject subject, const void *entry);
 /* Says above the rows if a kind whose name ends in `suffix` was not read in full, and so the list may be short. */
@@ -64,11 +76,15 @@ void view_warn_of_gaps(struct view *view, const char *suffix);
 /* For a table that has no rows: says so. */
 void view_explain_if_empty(struct view *view, const char *text);
 
-unsigned view_requests(const struct view *view);
+request_set view_requests(const struct view *view);
 const struct view_row *view_selected_row(const struct view *view);
 /* The selected row's subject in a table, and the view's own in a page. */
 struct subject view_selection(const struct view *view);
 void view_move(struct view *view, enum request request);
+/* Filters a table, or searches a page. */
+void view_narrow(struct view *view, const char *text);
+bool view_is_narrowed(const struct view *view);
+void view_add_copy(const struct view *view, struct sa_buffer *out);
 void view_draw(struct view *view, struct area area);
 /* Adds the filter, and where the cursor is. Call it after drawing. */
 void view_add_position(const struct view *view, struct line *out);

@@ -4,18 +4,24 @@
 
 #include "views/view.h"
 
-extern const struct view_ops workloads_view; /* none, a namespace, or a row of like workloads */
+extern const struct view_ops workloads_view; /* none, a namespace, a cause, a threat, or a row of like workloads */
 extern const struct view_ops findings_view;  /* a workload */
 extern const struct view_ops finding_view;   /* a workload and a check */
 extern const struct view_ops threats_view;   /* a workload */
-extern const struct view_ops fix_view;       /* a workload or a row */
+extern const struct view_ops fix_view;       /* a workload, a row or a cause; none for the marked workloads */
 extern const struct view_ops yaml_view;      /* an object, and perhaps a path */
+extern const struct view_ops policy_view;    /* the same, of a network policy */
 extern const struct view_ops check_view;     /* a check */
+extern const struct view_ops causes_view;
+extern const struct view_ops exposure_view;
 extern const struct view_ops namespaces_view;
 extern const struct view_ops pods_view;
 extern const struct view_ops policies_view;
 extern const struct view_ops checks_view;
+extern const struct view_ops candidates_view;
+extern const struct view_ops contexts_view;
 extern const struct view_ops coverage_view;
+extern const struct view_ops walkthrough_view;
 extern const struct view_ops help_view;
 
 #endif

@@ -1,7 +1,7 @@
-/* The agent workloads, worst first, with the selected one's threats below. */
+/* The agent workloads, worst first, with the selected one's open paths below. */
 #include <string.h>
 
-#include "views/verdict.h"
+#include "views/paths.h"
 #include "views/views.h"
 
 enum {
@@ -12,18 +12,19 @@ enum {
     COLUMN_SCORE,
     COLUMN_BAR,
     COLUMN_LAYERS,
-    COLUMN_WORST = COLUMN_LAYERS + SA_LAYER_COUNT,
+    COLUMN_LAYERS_IN_BRIEF = COLUMN_LAYERS + SA_LAYER_COUNT,
+    COLUMN_WORST,
 };
 
-#define LAYER(layer, name) [COLUMN_LAYERS + layer] = {.heading = name, .expendable = 3, .tight = true}
+#define LAYER(layer, name) [COLUMN_LAYERS + layer] = {.heading = name, .expendable = 5, .tight = true}
 
 static const struct column columns[] = {
-    [COLUMN_NAMESPACE] = {.heading = "NAMESPACE", .least = 12},
-    [COLUMN_WORKLOAD] = {.heading = "WORKLOAD", .least = 22},
-    [COLUMN_ROLE] = {.heading = "ROLE", .expendable = 2},
-    [COLUMN_PODS] = {.heading = "PODS", .expendable = 4, .right_aligned = true},
+    [COLUMN_NAMESPACE] = {.heading = "NAMESPACE", .least = 9},
+    [COLUMN_WORKLOAD] = {.heading = "WORKLOAD", .least = 20},
+    [COLUMN_ROLE] = {.heading = "ROLE", .expendable = 4},
+    [COLUMN_PODS] = {.heading = "PODS", .expendable = 6, .right_aligned = true},
     [COLUMN_SCORE] = {.heading = "SCORE", .right_aligned = true},
-    [COLUMN_BAR] = {.heading = "", .expendable = 5},
+    [COLUMN_BAR] = {.heading = "", .expendable = 3},
     LAYER(SA_LAYER_RUNTIME, "RUN"),
     LAYER(SA_LAYER_POD, "POD"),
     LAYER(SA_LAYER_CREDENTIALS, "CRD"),
@@ -31,7 +32,8 @@ static const struct column columns[] = {
     LAYER(SA_LAYER_RESOURCES, "RES"),
     LAYER(SA_LAYER_LIFECYCLE, "LIF"),
     LAYER(SA_LAYER_ADMISSION, "ADM"),
-    [COLUMN_WORST] = {.heading = "WORST", .least = 26, .expendable = 1},
+    [COLUMN_LAYERS_IN_BRIEF] = {.heading = "RPCNRLA", .expendable = 2, .stands_in = 5},
+    [COLUMN_WORST] = {.heading = "WORST", .least = 24, .expendable = 1},
 };
 
 static void add_worst(const struct sa_finding *worst, struct line *out)
@@ -65,6 +67,10 @@ static void cell(const struct view *view, const struct view_row *row, size_t col
     case COLUMN_BAR:
         verdict_add_bar(out, workload->score);
         break;
+    case COLUMN_LAYERS_IN_BRIEF:
+        for (size_t layer = 0; layer < SA_LAYER_COUNT; layer++)
+            verdict_add_mark(out, workload->layers[layer]);
+        break;
     case COLUMN_WORST:
         add_worst(workload->worst, out);
         break;
@@ -72,6 +78,17 @@ static void cell(const struct view *view, const struct view_row *row, size_t col
         line_add(out, STYLE_TEXT, " ");
         verdict_add_mark(out, workload->layers[column - COLUMN_LAYERS]);
     }
+}
+
+static long rank(const struct view_row *row, size_t column)
+{
+    bool is_layer = column >= COLUMN_LAYERS && column < COLUMN_LAYERS_IN_BRIEF;
+    return is_layer ? -(long)row->subject.workload->layers[column - COLUMN_LAYERS] : 0;
+}
+
+static bool fails(const struct view_row *row)
+{
+    return verdict_falls_short(row->subject.workload);
 }
 
 static void explain_none(struct view *view)
@@ -85,27 +102,35 @@ static void explain_none(struct view *view)
         line_add_count(line, STYLE_TEXT, audit->ordinary_count, "workload");
         line_add(line, STYLE_TEXT, " without a role.");
     }
+    if (audit->candidate_count)
+        line_printf(page_add_line(page), STYLE_WARNING, "%zu may be agents: see :candidates.", audit->candidate_count);
     page_add_line(page);
     line_add(page_add_line(page), STYLE_TEXT,
              "To have one judged, label it or its namespace sandaudit/role=sandbox (or agent, tool-server, spawner).");
     line_add(page_add_line(page), STYLE_TEXT, "To judge them all, start again with --assume sandbox.");
 }
 
+static bool belongs(const struct subject *subject, const struct sa_workload *workload)
+{
+    for (enum sa_threat_id id = 0; subject->topic && id < SA_THREAT_COUNT; id++)
+        if (strcmp(subject->topic, sa_threat_name(id)) == 0)
+            return workload->threats[id].state != SA_THREAT_BLOCKED;
+    return !subject->ns || strcmp(subject->ns, sa_object_identity(workload->object)->ns) == 0;
+}
+
 static void build(struct view *view)
 {
     const struct sa_audit *audit = view->snapshot->audit;
-    const struct sa_row *opened = view->subject.row;
-    if (opened) {
-        for (size_t i = 0; i < opened->workload_count; i++)
-            view_add_row(view, subject_of_workload(opened->workloads[i]), NULL);
-    } else if (view->subject.workload) {
-        view_add_row(view, view->subject, NULL);
-    } else {
-        for (const struct sa_row *row = audit->rows; row && row < audit->rows + audit->row_count; row++)
-            if (!view->subject.ns || strcmp(view->subject.ns, sa_object_identity(row->workloads[0]->object)->ns) == 0)
-                view_add_row(view, subject_of_row(row), NULL);
-    }
-    if (!view->rows.count)
+    size_t count = 0;
+    const struct sa_workload *const *own = subject_workloads(&view->subject, &count);
+    for (size_t i = 0; i < count; i++)
+        view_add_row(view, subject_of_workload(own[i]), NULL);
+    for (size_t i = 0; !count && i < audit->row_count; i++)
+        if (belongs(&view->subject, audit->rows[i].workloads[0]))
+            view_add_row(view, subject_of_row(&audit->rows[i]), NULL);
+    if (view->subject.topic && audit->workload_count)
+        view_explain_if_empty(view, "It is blocked in every workload that was judged.");
+    else if (!view->rows.count)
         explain_none(view);
 }
 
@@ -114,8 +139,10 @@ static void title(const struct view *view, struct line *out)
     const struct sa_audit_options *scope = &view->snapshot->audit->options;
     if (view->subject.workload) {
         verdict_add_full_name(out, &view->subject);
-    } else if (view->subject.ns) {
-        line_add(out, STYLE_STRONG, view->subject.ns);
+    } else if (view->subject.cause) {
+        line_add(out, STYLE_STRONG, view->subject.cause->check->id);
+    } else if (view->subject.ns || view->subject.topic) {
+        line_add(out, STYLE_STRONG, view->subject.ns ? view->subject.ns : view->subject.topic);
     } else {
         line_add(out, STYLE_STRONG, view->ops->name);
         for (size_t i = 0; i < scope->namespace_count; i++)
@@ -125,49 +152,41 @@ static void title(const struct view *view, struct line *out)
     }
 }
 
-static void preview(const struct view_row *row, struct area area, struct line *heading, struct page *out)
+static void preview(const struct view *view, const struct view_row *row, struct area area, struct line *heading,
+                    struct page *out)
 {
-    verdict_add_full_name(heading, &row->subject);
-    line_printf(heading, STYLE_MUTED, " (%s)", sa_role_name(row->subject.workload->role));
+    (void)view;
     const struct sa_workload *workload = row->subject.workload;
+    verdict_add_full_name(heading, &row->subject);
+    line_printf(heading, STYLE_MUTED, " (%s) ", sa_role_name(workload->role));
+    verdict_add_bar(heading, workload->score);
+    line_add(heading, STYLE_TEXT, " where hostile code can get");
+    if (line_width(heading) + 4 > area.width)
+        line_cut(heading, area.width - 4);
     if (workload->signal_count) {
         struct line *line = page_add_line(out);
         verdict_add_signal(line, workload->signals);
         line_cut(line, area.width);
     }
-    const struct sa_threat *ranked[SA_THREAT_COUNT];
-    verdict_rank_threats(workload, ranked);
-    size_t room = area.height - out->lines.count;
-    size_t shown = room < SA_THREAT_COUNT ? room - (room > 0) : SA_THREAT_COUNT;
-    for (size_t i = 0; i < shown; i++) {
-        struct line *line = page_add_line(out);
-        verdict_add_threat(line, ranked[i]);
-        line_add(line, ranked[i]->state == SA_THREAT_BLOCKED ? STYLE_MUTED : STYLE_TEXT, ranked[i]->message);
-        line_cut(line, area.width);
-    }
-    size_t more = 0;
-    for (size_t i = shown; i < SA_THREAT_COUNT; i++)
-        more += ranked[i]->state != SA_THREAT_BLOCKED;
-    if (more)
-        line_printf(page_add_line(out), STYLE_MUTED, "  and %zu more that %s not blocked", more,
-                    more == 1 ? "is" : "are");
-    else if (shown < SA_THREAT_COUNT)
-        line_add(page_add_line(out), STYLE_MUTED, "  the other threats are blocked");
+    paths_add(out, workload, area);
 }
 
-static const struct view_ops *open_row(struct subject *subject)
+static const struct view_ops *open_row(const struct view *view, struct subject *subject)
 {
+    (void)view;
     return subject->row ? &workloads_view : &findings_view;
 }
 
 const struct view_ops workloads_view = {
     .name = "workloads",
-    .requests = WORKLOAD_REQUESTS,
+    .requests = WORKLOAD_REQUESTS | TAKES(MARK) | TAKES(MARK_ALL),
     .build = build,
     .title = title,
     .columns = columns,
     .column_count = SA_COUNT(columns),
     .cell = cell,
+    .rank = rank,
+    .fails = fails,
     .preview = preview,
     .open = open_row,
 };

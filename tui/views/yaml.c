@@ -1,38 +1,47 @@
-/* An object as YAML, with the line of a field marked. */
+/* An object as YAML, with the line of a field marked. A network policy says first what it does. */
+#include <stdlib.h>
+
 #include "sandaudit/report.h"
-#include "views/syntax.h"
+#include "views/evidence.h"
 #include "views/verdict.h"
 #include "views/views.h"
 
-static void add_beside_gutter(struct line *line, const char *text)
+static void build_yaml(struct view *view)
 {
-    line_add(line, STYLE_TEXT, "  ");
-    line->hang += 4;
-    syntax_add_yaml(line, text);
-}
-
-static void mark(struct line *line)
-{
-    struct line marked = {.hang = line->hang};
-    line_printf(&marked, STYLE_HIGHLIGHT, "%s%s", theme_glyph(GLYPH_CURSOR), sa_buffer_text(&line->text) + 1);
-    line_finish(line);
-    *line = marked;
-}
-
-static void build(struct view *view)
-{
-    struct page *page = &view->page;
-    const char *path = view->subject.path ? view->subject.path : "";
-    struct sa_buffer text = {0};
-    size_t line = sa_report_object(view->subject.object, path, &text);
-    page_add_text(page, sa_buffer_text(&text), add_beside_gutter);
-    sa_buffer_finish(&text);
-    if (!*path || line >= page->lines.count)
-        return;
-    mark(&page->lines.items[line]);
+    size_t marked = evidence_add_yaml(&view->page, view->subject.object, view->subject.path);
     /* Once it has been drawn, where it is scrolled to is the reader's business. */
-    if (!page->height)
-        page->focus = line + 1;
+    if (!view->page.height)
+        view->page.focus = marked;
+}
+
+static void add_selected(struct view *view, const struct sa_policy_entry *entry)
+{
+    size_t count = 0;
+    struct sa_selected *selected = sa_inventory_selected_by(view->snapshot->inventory, entry, &count);
+    page_add_section(&view->page, "Selects", entry->selects);
+    for (size_t i = 0; i < count; i++) {
+        struct line *line = page_add_indented(&view->page, 4);
+        const struct sa_workload *workload = snapshot_workload(view->snapshot, selected[i].object);
+        verdict_add_object(line, STYLE_NAME, selected[i].object);
+        line_add(line, STYLE_UNKNOWN, selected[i].surely ? "  " : " (perhaps)  ");
+        if (workload)
+            verdict_add_score(line, workload->score);
+    }
+    if (!count)
+        line_add(page_add_indented(&view->page, 4), STYLE_WARNING, "no workload that was seen in scope");
+    free(selected);
+}
+
+static void build_policy(struct view *view)
+{
+    const struct sa_policy_entry *entry = snapshot_policy(view->snapshot, view->subject.object);
+    if (entry) {
+        page_add_heading(&view->page, "Rules");
+        verdict_add_rules(&view->page, entry, 2);
+        add_selected(view, entry);
+        page_add_heading(&view->page, "YAML");
+    }
+    build_yaml(view);
 }
 
 static void title(const struct view *view, struct line *out)
@@ -40,8 +49,23 @@ static void title(const struct view *view, struct line *out)
     verdict_add_object(out, STYLE_STRONG, view->subject.object);
 }
 
+static void copy(const struct view *view, struct sa_buffer *out)
+{
+    sa_report_object(view->subject.object, "", out);
+}
+
 const struct view_ops yaml_view = {
     .name = "yaml",
-    .build = build,
+    .requests = TAKES(OWNER),
+    .build = build_yaml,
     .title = title,
+    .copy = copy,
+};
+
+const struct view_ops policy_view = {
+    .name = "policy",
+    .requests = TAKES(OWNER),
+    .build = build_policy,
+    .title = title,
+    .copy = copy,
 };

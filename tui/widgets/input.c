@@ -11,8 +11,12 @@ static int translate_function_key(wint_t code)
         wint_t code;
         int key;
     } keys[] = {
-        {KEY_ENTER, PRESS_ENTER},   {KEY_BACKSPACE, PRESS_BACKSPACE}, {KEY_UP, PRESS_UP},     {KEY_DOWN, PRESS_DOWN},
-        {KEY_PPAGE, PRESS_PAGE_UP}, {KEY_NPAGE, PRESS_PAGE_DOWN},     {KEY_HOME, PRESS_HOME}, {KEY_END, PRESS_END},
+        {KEY_ENTER, PRESS_ENTER},   {KEY_BACKSPACE, PRESS_BACKSPACE},
+        {KEY_UP, PRESS_UP},         {KEY_DOWN, PRESS_DOWN},
+        {KEY_PPAGE, PRESS_PAGE_UP}, {KEY_NPAGE, PRESS_PAGE_DOWN},
+        {KEY_HOME, PRESS_HOME},     {KEY_END, PRESS_END},
+        {KEY_LEFT, PRESS_LEFT},     {KEY_RIGHT, PRESS_RIGHT},
+        {KEY_BTAB, PRESS_BACK_TAB},
     };
     for (size_t i = 0; i < SA_COUNT(keys); i++)
         if (keys[i].code == code)

@@ -8,6 +8,7 @@
 
 /* A key is a character, or one of these. */
 enum {
+    PRESS_TAB = '\t',
     PRESS_ENTER = '\n',
     PRESS_ESCAPE = 0x1b,
     PRESS_BACKSPACE = 0x7f,
@@ -18,6 +19,9 @@ enum {
     PRESS_PAGE_DOWN,
     PRESS_HOME,
     PRESS_END,
+    PRESS_LEFT,
+    PRESS_RIGHT,
+    PRESS_BACK_TAB,
 };
 
 /* Returns false when no key is waiting. */

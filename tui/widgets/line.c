@@ -6,6 +6,22 @@
 #include <string.h>
 #include <wchar.h>
 
+struct area area_take_top(struct area *area, size_t rows)
+{
+    struct area top = *area;
+    top.height = rows < area->height ? rows : area->height;
+    area->y += top.height;
+    area->height -= top.height;
+    return top;
+}
+
+struct area area_with_margins(struct area area)
+{
+    area.x++;
+    area.width -= 2;
+    return area;
+}
+
 /* The bytes of the character at `text`, or 0 if curses cannot draw it in the columns that the layout gives it. */
 static size_t drawable_length(const char *text)
 {
@@ -42,7 +58,13 @@ static void escape_undrawable(struct sa_buffer *text, size_t start)
 void line_add(struct line *line, enum style style, const char *text)
 {
     size_t start = line->text.length;
-    sa_buffer_add_visible(&line->text, text);
+    size_t plain = 0;
+    while (text[plain] >= ' ' && text[plain] <= '~')
+        plain++;
+    if (text[plain])
+        sa_buffer_add_visible(&line->text, text);
+    else
+        sa_buffer_add_bytes(&line->text, text, plain);
     escape_undrawable(&line->text, start);
     sa_buffer_repeat(&line->styles, (char)style, line->text.length - start);
 }
@@ -137,6 +159,12 @@ void line_finish(struct line *line)
 
 size_t line_width(const struct line *line)
 {
+    /* Most lines are ASCII, which was made visible and so takes a column for each byte. */
+    size_t ascii = 0;
+    while (ascii < line->text.length && (unsigned char)line->text.data[ascii] < 0x80)
+        ascii++;
+    if (ascii == line->text.length)
+        return ascii;
     return sa_text_width(sa_buffer_text(&line->text));
 }
 

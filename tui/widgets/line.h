@@ -19,6 +19,10 @@ struct area {
     size_t height;
 };
 
+/* Cuts `rows` off the top of `area`, and returns them. */
+struct area area_take_top(struct area *area, size_t rows);
+struct area area_with_margins(struct area area);
+
 void line_add(struct line *line, enum style style, const char *text);
 void line_printf(struct line *line, enum style style, const char *format, ...) SA_PRINTF(3, 4);
 /* Adds "1 pod" or "3 pods". */

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+
+#include "widgets/matcher.h"
 
 struct line *page_add_line(struct page *page)
 {
@@ -57,6 +60,7 @@ void page_finish(struct page *page)
     page_clear(page);
     free(page->lines.items);
     free(page->rows.items);
+    sa_buffer_finish(&page->search);
     *page = (struct page){0};
 }
 
@@ -111,6 +115,62 @@ void page_scroll(struct page *page, long rows)
     page->top = step_within(page->top, rows, page->rows.count > page->height ? page->rows.count - page->height : 0);
 }
 
+/* Where the search is in the line, from `start` on; else the line's length. */
+static size_t find_in(const struct page *page, const struct line *line, size_t start)
+{
+    for (; page->search.length && start < line->text.length; start++)
+        if (strncasecmp(line->text.data + start, page->search.data, page->search.length) == 0)
+            return start;
+    return line->text.length;
+}
+
+static bool has_match(const struct page *page, size_t index)
+{
+    return find_in(page, &page->lines.items[index], 0) < page->lines.items[index].text.length;
+}
+
+void page_find(struct page *page, bool backwards)
+{
+    size_t count = page->lines.count;
+    for (size_t step = 1; step <= count; step++) {
+        size_t index = (page->match + 2 * count - 1 + (backwards ? count - step : step)) % count;
+        if (has_match(page, index)) {
+            page->focus = page->match = index + 1;
+            return;
+        }
+    }
+    page->match = 0;
+}
+
+void page_search(struct page *page, const char *text)
+{
+    sa_buffer_truncate(&page->search, 0);
+    sa_buffer_add(&page->search, text);
+    lower_ascii(page->search.data, page->search.length);
+    page->match = page->top < page->rows.count ? page->rows.items[page->top].line : 0;
+    page_find(page, false);
+}
+
+size_t page_count_matches(const struct page *page, size_t lines)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < lines && i < page->lines.count; i++)
+        count += has_match(page, i);
+    return count;
+}
+
+static void draw_row(const struct page *page, const struct page_row *row, struct area area)
+{
+    const struct line *line = &page->lines.items[row->line];
+    struct line shown = {0};
+    line_add_line(&shown, line);
+    enum style style = row->line + 1 == page->match ? STYLE_HIGHLIGHT : STYLE_MARKED;
+    for (size_t at = find_in(page, line, 0); at < line->text.length; at = find_in(page, line, at + page->search.length))
+        memset(shown.styles.data + at, (int)style, page->search.length);
+    line_draw_part(&shown, row->start, row->end, area.x + (row->start ? hang_within(line, area.width) : 0), area.y);
+    line_finish(&shown);
+}
+
 static void show_focus(struct page *page)
 {
     size_t row = 0;
@@ -127,10 +187,6 @@ void page_draw(struct page *page, struct area area)
     if (page->focus)
         show_focus(page);
     page_scroll(page, 0);
-    for (size_t y = 0; y < area.height && page->top + y < page->rows.count; y++) {
-        const struct page_row *row = &page->rows.items[page->top + y];
-        const struct line *line = &page->lines.items[row->line];
-        line_draw_part(line, row->start, row->end, area.x + (row->start ? hang_within(line, area.width) : 0),
-                       area.y + y);
-    }
+    for (size_t row = page->top; area.height && row < page->rows.count; row++)
+        draw_row(page, &page->rows.items[row], area_take_top(&area, 1));
 }

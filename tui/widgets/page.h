@@ -14,10 +14,12 @@ struct page_row {
 struct page {
     SA_LIST(struct line) lines;
     SA_LIST(struct page_row) rows;
-    size_t wrapped_to; /* 0 while the rows are out of date */
-    size_t top;        /* the first row shown */
-    size_t height;     /* as last drawn */
-    size_t focus;      /* a line to bring into view at the next draw, counted from 1 */
+    size_t wrapped_to;       /* 0 while the rows are out of date */
+    size_t top;              /* the first row shown */
+    size_t height;           /* as last drawn */
+    size_t focus;            /* a line to bring into view at the next draw, counted from 1 */
+    struct sa_buffer search; /* in lower case */
+    size_t match;            /* the line last found, counted from 1 */
 };
 
 /* The line is valid until the next one is added. */
@@ -36,6 +38,12 @@ void page_finish(struct page *page);
 /* How many rows it takes at `width`. */
 size_t page_wrap(struct page *page, size_t width);
 void page_scroll(struct page *page, long rows);
+/* Highlights the text wherever it is, in any letter case, and goes to the first from the top of the view. */
+void page_search(struct page *page, const char *text);
+/* Goes to the next or the previous line that has it, around the ends. */
+void page_find(struct page *page, bool backwards);
+/* How many of the first `lines` have it. */
+size_t page_count_matches(const struct page *page, size_t lines);
 void page_draw(struct page *page, struct area area);
 
 /* Moves `position` by `distance`, keeping it within 0 and `last`. */

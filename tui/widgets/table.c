@@ -3,36 +3,77 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "widgets/matcher.h"
 #include "widgets/page.h"
 
-static void lower_ascii(char *text, size_t length)
+enum {
+    GUTTER = 2 /* for the cursor and the mark */
+};
+
+struct sort_key {
+    long rank;
+    const char *text; /* up to the end of its line */
+    size_t row;
+};
+
+static bool is_digit(char character)
 {
-    for (size_t i = 0; i < length; i++)
-        if (text[i] >= 'A' && text[i] <= 'Z')
-            text[i] = (char)(text[i] - 'A' + 'a');
+    return character >= '0' && character <= '9';
+}
+
+/* Numbers count by their value, so that 9 comes before 10. */
+static int compare_keys(const void *left_pointer, const void *right_pointer)
+{
+    const struct sort_key *left = left_pointer;
+    const struct sort_key *right = right_pointer;
+    if (left->rank != right->rank)
+        return left->rank < right->rank ? -1 : 1;
+    size_t same = 0;
+    while (left->text[same] == right->text[same] && left->text[same] != '\n')
+        same++;
+    const char *one = left->text + same;
+    const char *other = right->text + same;
+    if (*one == *other)
+        return left->row < right->row ? -1 : 1;
+    if ((same && is_digit(one[-1])) || (is_digit(*one) && is_digit(*other))) {
+        size_t digits = strspn(one, "0123456789");
+        size_t other_digits = strspn(other, "0123456789");
+        if (digits != other_digits)
+            return digits < other_digits ? -1 : 1;
+    }
+    return (unsigned char)*one < (unsigned char)*other ? -1 : 1;
+}
+
+static void sort_shown(struct table *table)
+{
+    size_t count = table->shown.count;
+    struct sort_key *keys = sa_alloc(count + 1, sizeof *keys);
+    for (size_t i = 0; i < count; i++) {
+        size_t row = table->shown.items[i];
+        keys[i] = (struct sort_key){.text = table->searchable.data + table->starts[row], .row = row};
+        for (size_t column = 1; column < table->sorted_by; column++)
+            keys[i].text = strchr(keys[i].text, '\n') + 1;
+        if (table->sorted_by)
+            keys[i].rank = table->rank(table->data, row, table->sorted_by - 1);
+    }
+    if (table->sorted_by)
+        qsort(keys, count, sizeof *keys, compare_keys);
+    for (size_t i = 0; i < count; i++)
+        table->shown.items[i] = keys[table->reversed ? count - 1 - i : i].row;
+    free(keys);
 }
 
 static void apply_filter(struct table *table)
 {
-    char *filter = sa_copy(sa_buffer_text(&table->filter));
-    lower_ascii(filter, table->filter.length);
-    SA_LIST(const char *) words = {0};
-    char *rest = NULL;
-    for (const char *word = strtok_r(filter, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
-        SA_APPEND(words, word);
-
+    struct matcher *matcher = matcher_create(sa_buffer_text(&table->filter));
     table->shown.count = 0;
-    const char *text = sa_buffer_text(&table->searchable);
-    for (size_t row = 0; row < table->row_count; row++, text += strlen(text) + 1) {
-        size_t found = 0;
-        while (found < words.count && strstr(text, words.items[found]))
-            found++;
-        if (found == words.count)
+    for (size_t row = 0; row < table->row_count; row++)
+        if (table->keeps(table->data, row) && matcher_accepts(matcher, table->searchable.data + table->starts[row]))
             SA_APPEND(table->shown, row);
-    }
+    matcher_destroy(matcher);
+    if (table->sorted_by || table->reversed)
+        sort_shown(table);
     table_move(table, 0);
-    free(words.items);
-    free(filter);
 }
 
 void table_load(struct table *table, size_t row_count)
@@ -40,18 +81,21 @@ void table_load(struct table *table, size_t row_count)
     table->row_count = row_count;
     free(table->natural_widths);
     table->natural_widths = sa_alloc(table->column_count, sizeof *table->natural_widths);
+    table->starts = sa_resize(table->starts, row_count + 1, sizeof *table->starts);
     sa_buffer_truncate(&table->searchable, 0);
     struct line cell = {0};
     for (size_t row = 0; row < row_count; row++) {
+        table->starts[row] = table->searchable.length;
         for (size_t column = 0; column < table->column_count; column++) {
             line_clear(&cell);
             table->cell(table->data, row, column, &cell);
             size_t width = line_width(&cell);
             if (width > table->natural_widths[column])
                 table->natural_widths[column] = width;
-            sa_buffer_add(&table->searchable, sa_buffer_text(&cell.text));
-            sa_buffer_repeat(&table->searchable, column + 1 < table->column_count ? ' ' : '\0', 1);
+            sa_buffer_add_bytes(&table->searchable, sa_buffer_text(&cell.text), cell.text.length);
+            sa_buffer_repeat(&table->searchable, '\n', 1);
         }
+        sa_buffer_repeat(&table->searchable, '\0', 1);
     }
     line_finish(&cell);
     lower_ascii(table->searchable.data, table->searchable.length);
@@ -66,6 +110,8 @@ void table_load(struct table *table, size_t row_count)
 void table_finish(struct table *table)
 {
     free(table->natural_widths);
+    free(table->widths);
+    free(table->starts);
     free(table->shown.items);
     sa_buffer_finish(&table->searchable);
     sa_buffer_finish(&table->filter);
@@ -80,6 +126,23 @@ void table_filter(struct table *table, const char *filter)
     apply_filter(table);
     if (!*filter)
         table_select(table, selected);
+}
+
+void table_sort_by_next(struct table *table)
+{
+    do
+        table->sorted_by = (table->sorted_by + 1) % (table->column_count + 1);
+    while (table->sorted_by &&
+           (!*table->columns[table->sorted_by - 1].heading || (table->widths && !table->widths[table->sorted_by - 1])));
+    table->cursor = 0;
+    apply_filter(table);
+}
+
+void table_reverse(struct table *table)
+{
+    table->reversed = !table->reversed;
+    table->cursor = 0;
+    apply_filter(table);
 }
 
 size_t table_selected(const struct table *table)
@@ -126,9 +189,12 @@ static bool drop_columns(const struct table *table, size_t *widths)
     for (size_t i = 0; i < table->column_count; i++)
         if (widths[i] && table->columns[i].expendable > highest)
             highest = table->columns[i].expendable;
-    for (size_t i = 0; highest && i < table->column_count; i++)
+    for (size_t i = 0; highest && i < table->column_count; i++) {
         if (table->columns[i].expendable == highest)
             widths[i] = 0;
+        if (table->columns[i].stands_in == highest)
+            widths[i] = table->natural_widths[i];
+    }
     return highest != 0;
 }
 
@@ -147,6 +213,7 @@ static void fit_columns(const struct table *table, size_t room, size_t *widths)
     for (size_t i = 0; i < table->column_count; i++) {
         size_t least = table->columns[i].least;
         widths[i] = least && least < table->natural_widths[i] ? least : table->natural_widths[i];
+        widths[i] = table->columns[i].stands_in ? 0 : widths[i];
     }
     while (total_width(table, widths) > room)
         if (!drop_columns(table, widths))
@@ -183,6 +250,8 @@ static void compose_row(const struct table *table, size_t row, const size_t *wid
         x += gap_between(previous, column);
         line_pad(out, x + (column->right_aligned ? widths[i] - line_width(&cell) : 0));
         line_add_line(out, &cell);
+        if (row == TABLE_NO_ROW && table->sorted_by == i + 1)
+            line_add_glyph(out, STYLE_KEY, table->reversed ? GLYPH_DESCENDING : GLYPH_ASCENDING, 1);
         x += widths[i];
         previous = column;
     }
@@ -201,16 +270,18 @@ static void scroll_to_cursor(struct table *table)
 
 void table_draw(struct table *table, struct area area)
 {
-    size_t *widths = sa_alloc(table->column_count, sizeof *widths);
-    fit_columns(table, area.width - 1, widths);
+    size_t *widths = table->widths = sa_resize(table->widths, table->column_count, sizeof *widths);
+    fit_columns(table, area.width - GUTTER - 1, widths);
     table->height = area.height - 1;
     scroll_to_cursor(table);
     struct line line = {0};
     for (size_t y = 0; y < area.height && table->top + y <= table->shown.count; y++) {
         bool selected = y && table->top + y - 1 == table->cursor;
         line_clear(&line);
+        size_t row = y ? table->shown.items[table->top + y - 1] : TABLE_NO_ROW;
         line_add(&line, STYLE_TEXT, selected ? theme_glyph(GLYPH_CURSOR) : " ");
-        compose_row(table, y ? table->shown.items[table->top + y - 1] : TABLE_NO_ROW, widths, &line);
+        line_add(&line, STYLE_MARKED, y && table->is_marked(table->data, row) ? theme_glyph(GLYPH_MARK) : " ");
+        compose_row(table, row, widths, &line);
         if (selected) {
             line_pad(&line, area.width);
             line_restyle(&line, STYLE_SELECTED);
@@ -218,5 +289,4 @@ void table_draw(struct table *table, struct area area)
         line_draw(&line, area.x, area.y + y, area.width);
     }
     line_finish(&line);
-    free(widths);
 }

@@ -1,4 +1,4 @@
-/* Rows in columns that adapt to the width at hand, with a cursor and a filter. */
+/* Rows in columns that adapt to the width at hand, with a cursor, a filter and an order. */
 #ifndef TUI_TABLE_H
 #define TUI_TABLE_H
 
@@ -13,6 +13,7 @@ struct column {
     const char *heading;
     size_t least;        /* how narrow it may get; 0 means that it is never cut */
     unsigned expendable; /* where there is no room, those with the highest number go first; 0 never does */
+    unsigned stands_in;  /* if set, it shows only once the columns of this `expendable` have gone */
     bool right_aligned;
     bool tight; /* one space between it and a like neighbour, not two */
 };
@@ -21,11 +22,18 @@ struct table {
     const struct column *columns;
     size_t column_count;
     void (*cell)(const void *data, size_t row, size_t column, struct line *out);
+    bool (*keeps)(const void *data, size_t row); /* beside the filter */
+    bool (*is_marked)(const void *data, size_t row);
+    long (*rank)(const void *data, size_t row, size_t column); /* sorts before the cell's text does */
     const void *data;
 
     size_t row_count;
     size_t *natural_widths;
-    struct sa_buffer searchable; /* each row's text in lower case, ended by a NUL */
+    size_t *widths;              /* as last drawn */
+    struct sa_buffer searchable; /* each row's cells in lower case, a line each, ended by a NUL */
+    size_t *starts;              /* of each row there */
+    size_t sorted_by;            /* a column counted from 1, or 0 for the order given */
+    bool reversed;
     struct sa_buffer filter;
     SA_LIST(size_t) shown;
     size_t cursor; /* this and `top` count the rows shown */
@@ -33,18 +41,21 @@ struct table {
     size_t height; /* the rows that fit, as last drawn */
 };
 
-/* Set the first four fields and zero the rest. Then call this whenever the rows change. */
+/* Set the fields up to `data` and zero the rest. Then call this whenever the rows change. */
 void table_load(struct table *table, size_t row_count);
 void table_finish(struct table *table);
 
-/* Shows only the rows that hold every word of `filter`, in any letter case. */
+/* Shows only the rows that `filter` accepts, as widgets/matcher.h has it. */
 void table_filter(struct table *table, const char *filter);
+/* Sorts by the next column that is drawn; after the last, in the order given. */
+void table_sort_by_next(struct table *table);
+void table_reverse(struct table *table);
 /* The row under the cursor, or TABLE_NO_ROW. */
 size_t table_selected(const struct table *table);
 /* Does nothing if the row is not shown. */
 void table_select(struct table *table, size_t row);
 void table_move(struct table *table, long rows);
-/* The area's first column is for the cursor, and its first row for the headings. */
+/* The area's first row is for the headings. */
 void table_draw(struct table *table, struct area area);
 
 #endif

@@ -1,12 +1,15 @@
 #include "widgets/theme.h"
 
 #include <curses.h>
+#include <errno.h>
 #include <langinfo.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
 
 #include "sandaudit/text.h"
+#include "widgets/colour.h"
 
 static const char *const role_names[STYLE_COUNT] = {
     [STYLE_TEXT] = "text",
@@ -33,17 +36,19 @@ static const char *const role_names[STYLE_COUNT] = {
     [STYLE_REMOVED] = "removed",
     [STYLE_COMMENT] = "comment",
     [STYLE_HIGHLIGHT] = "highlight",
+    [STYLE_MARKED] = "marked",
 };
 
 /* Curses has one terminal, and so there is one theme. */
 static struct look {
     attr_t attributes;
+    short foreground;
+    short background;
     short pair;
 } looks[STYLE_COUNT];
 static bool unicode;
-static bool coloured;
 
-static bool apply_word(enum style style, const char *word)
+static bool apply_word(struct look *look, const char *word)
 {
     static const struct {
         const char *name;
@@ -51,32 +56,20 @@ static bool apply_word(enum style style, const char *word)
     } attributes[] = {
         {"plain", A_NORMAL}, {"bold", A_BOLD}, {"dim", A_DIM}, {"reverse", A_REVERSE}, {"underline", A_UNDERLINE},
     };
-    static const char *const colours[] = {
-        [COLOR_BLACK] = "black", [COLOR_RED] = "red",         [COLOR_GREEN] = "green", [COLOR_YELLOW] = "yellow",
-        [COLOR_BLUE] = "blue",   [COLOR_MAGENTA] = "magenta", [COLOR_CYAN] = "cyan",   [COLOR_WHITE] = "white",
-    };
     for (size_t i = 0; i < SA_COUNT(attributes); i++) {
         if (strcmp(word, attributes[i].name) == 0) {
-            looks[style].attributes |= attributes[i].attribute;
+            look->attributes |= attributes[i].attribute;
             return true;
         }
     }
-    for (size_t colour = 0; colour < SA_COUNT(colours); colour++) {
-        if (strcmp(word, colours[colour]) == 0) {
-            short pair = (short)(colour + 1);
-            if (coloured && init_pair(pair, (short)colour, -1) == OK)
-                looks[style].pair = pair;
-            return true;
-        }
-    }
-    return false;
+    return colour_parse(word, &look->foreground);
 }
 
-static bool apply_role(const yaml_node_t *role, const yaml_node_t *words, struct sa_error *error)
+static bool apply_role(const char *theme, const yaml_node_t *role, const yaml_node_t *value, struct sa_error *error)
 {
     size_t line = role->start_mark.line + 1;
-    if (role->type != YAML_SCALAR_NODE || words->type != YAML_SCALAR_NODE) {
-        sa_error_set(error, "theme, line %zu: expected a role and its words", line);
+    if (role->type != YAML_SCALAR_NODE || value->type != YAML_SCALAR_NODE || !value->data.scalar.length) {
+        sa_error_set(error, "%s:%zu: expected a role and its words; a #colour needs quotes", theme, line);
         return false;
     }
     const char *name = (const char *)role->data.scalar.value;
@@ -84,54 +77,101 @@ static bool apply_role(const yaml_node_t *role, const yaml_node_t *words, struct
     while (style < STYLE_COUNT && strcmp(role_names[style], name) != 0)
         style++;
     if (style == STYLE_COUNT) {
-        sa_error_set(error, "theme, line %zu: there is no role \"%s\"", line, name);
+        sa_error_set(error, "%s:%zu: there is no role \"%s\"", theme, line, name);
         return false;
     }
-    looks[style] = (struct look){0};
+    struct look *look = &looks[style];
+    *look = (struct look){.foreground = COLOUR_DEFAULT, .background = COLOUR_DEFAULT};
+    char *words = sa_copy((const char *)value->data.scalar.value);
     char *rest = NULL;
-    for (char *word = strtok_r((char *)words->data.scalar.value, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
-        if (!apply_word(style, word)) {
-            sa_error_set(error, "theme, line %zu: \"%s\" is no colour or attribute", line, word);
-            return false;
-        }
+    const char *word = strtok_r(words, " ", &rest);
+    for (; word; word = strtok_r(NULL, " ", &rest)) {
+        const char *ground = strcmp(word, "on") == 0 ? strtok_r(NULL, " ", &rest) : NULL;
+        word = ground ? ground : word;
+        if (ground ? !colour_parse(ground, &look->background) : !apply_word(look, word))
+            break;
     }
-    return true;
+    bool understood = !word;
+    if (!understood)
+        sa_error_set(error, "%s:%zu: \"%s\" is no colour or attribute", theme, line, word);
+    free(words);
+    return understood;
 }
 
-static bool apply_document(yaml_document_t *document, struct sa_error *error)
+static bool apply_document(const char *theme, yaml_document_t *document, struct sa_error *error)
 {
     const yaml_node_t *root = yaml_document_get_root_node(document);
     if (!root || root->type != YAML_MAPPING_NODE) {
-        sa_error_set(error, "theme: expected a map from roles to their words");
+        sa_error_set(error, "%s: expected a map from roles to their words", theme);
         return false;
     }
     for (const yaml_node_pair_t *pair = root->data.mapping.pairs.start; pair < root->data.mapping.pairs.top; pair++)
-        if (!apply_role(yaml_document_get_node(document, pair->key), yaml_document_get_node(document, pair->value),
-                        error))
+        if (!apply_role(theme, yaml_document_get_node(document, pair->key),
+                        yaml_document_get_node(document, pair->value), error))
             return false;
     return true;
 }
 
-bool theme_load(const char *yaml, struct sa_error *error)
+static FILE *open_theme(const char *choice, struct sa_error *error)
 {
-    const char *no_colour = getenv("NO_COLOR");
-    coloured = !(no_colour && *no_colour) && has_colors() && start_color() == OK && use_default_colors() == OK;
-    unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    struct sa_buffer names = {0};
+    const struct theme_text *theme = theme_built_in;
+    for (; theme->name && strcmp(theme->name, choice) != 0; theme++)
+        sa_buffer_printf(&names, "%s%s", names.length ? ", " : "", theme->name);
+    FILE *file = theme->name ? fmemopen((char *)theme->yaml, strlen(theme->yaml), "r") : fopen(choice, "r");
+    if (!file)
+        sa_error_set(error, "theme %s: %s; the built-in ones are %s", choice, strerror(errno), sa_buffer_text(&names));
+    sa_buffer_finish(&names);
+    return file;
+}
 
+static bool apply_theme(const char *choice, struct sa_error *error)
+{
+    FILE *file = open_theme(choice, error);
+    if (!file)
+        return false;
     yaml_parser_t parser;
     yaml_document_t document;
     if (!yaml_parser_initialize(&parser))
         sa_out_of_memory();
-    yaml_parser_set_input_string(&parser, (const unsigned char *)yaml, strlen(yaml));
+    yaml_parser_set_input_file(&parser, file);
     bool loaded = yaml_parser_load(&parser, &document);
     if (loaded) {
-        loaded = apply_document(&document, error);
+        loaded = apply_document(choice, &document, error);
         yaml_document_delete(&document);
     } else {
-        sa_error_set(error, "theme, line %zu: not valid YAML", parser.problem_mark.line + 1);
+        sa_error_set(error, "%s:%zu: not valid YAML", choice, parser.problem_mark.line + 1);
     }
     yaml_parser_delete(&parser);
+    fclose(file);
     return loaded;
+}
+
+bool theme_load(const char *choice, struct sa_error *error)
+{
+    return apply_theme(theme_built_in->name, error) && (!choice || apply_theme(choice, error));
+}
+
+void theme_start(void)
+{
+    static const int fewest_colours = 8;
+    const char *no_colour = getenv("NO_COLOR");
+    bool coloured = !(no_colour && *no_colour) && has_colors() && start_color() == OK && use_default_colors() == OK &&
+                    COLORS >= fewest_colours;
+    unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    for (enum style style = 0; style < STYLE_COUNT; style++) {
+        struct look *look = &looks[style];
+        bool has_ground = look->background != COLOUR_DEFAULT;
+        short foreground = colour_within(look->foreground, COLORS);
+        short background = colour_within(look->background, COLORS);
+        /* A terminal with too many colours to index takes the numbers as RGB. */
+        bool usable = coloured && foreground != background &&
+                      (COLORS <= SHRT_MAX || (foreground < fewest_colours && !has_ground));
+        if (usable && init_pair((short)(style + 1), foreground, background) == OK)
+            look->pair = (short)(style + 1);
+        else if (has_ground)
+            look->attributes |= A_REVERSE;
+    }
 }
 
 void theme_use(enum style style)
@@ -150,10 +190,12 @@ const char *theme_glyph(enum glyph glyph)
         const char *unicode;
         const char *ascii;
     } glyphs[] = {
-        [GLYPH_PASS] = {"✓", "+"},      [GLYPH_FAIL] = {"✗", "x"},     [GLYPH_ABSENT] = {"·", "."},
-        [GLYPH_CURSOR] = {"▶", ">"},    [GLYPH_RULE] = {"─", "-"},     [GLYPH_BAR_FULL] = {"█", "#"},
-        [GLYPH_BAR_EMPTY] = {"░", "."}, [GLYPH_ELLIPSIS] = {"…", "~"}, [GLYPH_TIMES] = {"×", "x"},
-        [GLYPH_CRUMB] = {"›", ">"},     [GLYPH_ARROW] = {"→", "->"},
+        [GLYPH_PASS] = {"✓", "+"},      [GLYPH_FAIL] = {"✗", "x"},       [GLYPH_ABSENT] = {"·", "."},
+        [GLYPH_CURSOR] = {"▶", ">"},    [GLYPH_RULE] = {"─", "-"},       [GLYPH_BAR_FULL] = {"█", "#"},
+        [GLYPH_BAR_EMPTY] = {"░", "."}, [GLYPH_ELLIPSIS] = {"…", "~"},   [GLYPH_TIMES] = {"×", "x"},
+        [GLYPH_CRUMB] = {"›", ">"},     [GLYPH_ARROW] = {"→", "->"},     [GLYPH_MARK] = {"●", "*"},
+        [GLYPH_ASCENDING] = {"↑", "^"}, [GLYPH_DESCENDING] = {"↓", "v"}, [GLYPH_SIDE] = {"│", "|"},
+        [GLYPH_PATH] = {"─▶", "->"},
     };
     return unicode ? glyphs[glyph].unicode : glyphs[glyph].ascii;
 }

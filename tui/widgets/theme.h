@@ -31,10 +31,11 @@ enum style {
     STYLE_REMOVED,
     STYLE_COMMENT,
     STYLE_HIGHLIGHT,
+    STYLE_MARKED,
     STYLE_COUNT,
 };
 
-/* Each takes one column, but for the arrow. */
+/* Each takes one column, but for the last two. */
 enum glyph {
     GLYPH_PASS,
     GLYPH_FAIL,
@@ -46,14 +47,26 @@ enum glyph {
     GLYPH_ELLIPSIS,
     GLYPH_TIMES,
     GLYPH_CRUMB,
+    GLYPH_MARK,
+    GLYPH_ASCENDING,
+    GLYPH_DESCENDING,
+    GLYPH_SIDE,
     GLYPH_ARROW,
+    GLYPH_PATH,
 };
 
-/* The text of themes/default.yaml. */
-extern const char theme_default[];
+struct theme_text {
+    const char *name;
+    const char *yaml;
+};
 
-/* Call once the locale is set and curses has started. */
-bool theme_load(const char *yaml, struct sa_error *error);
+/* Those in themes/, the default first. A NULL name ends them. */
+extern const struct theme_text theme_built_in[];
+
+/* Lays a built-in theme, or else a file, over the default. `choice` may be NULL. */
+bool theme_load(const char *choice, struct sa_error *error);
+/* Call once the theme is loaded, the locale is set and curses has started. */
+void theme_start(void);
 /* Makes curses draw in `style`. */
 void theme_use(enum style style);
 bool theme_is_unicode(void);

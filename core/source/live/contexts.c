@@ -29,9 +29,9 @@ static struct sa_contexts *list_contexts(const struct map *entries)
     struct sa_context *items = arena_alloc(&listing->arena, count, sizeof *items);
     for (size_t i = 0; i < count; i++) {
         const struct map_entry *entry = &entries->entries.items[i];
-        items[i] = (struct sa_context){arena_copy(&listing->arena, entry->key),
-                                       keep_setting(listing, entry->value, "cluster"),
-                                       keep_setting(listing, entry->value, "user")};
+        items[i] =
+            (struct sa_context){arena_copy(&listing->arena, entry->key), keep_setting(listing, entry->value, "cluster"),
+                                keep_setting(listing, entry->value, "user")};
     }
     qsort(items, count, sizeof *items, compare_contexts);
     listing->contexts = (struct sa_contexts){items, count};

@@ -1,0 +1,95 @@
+/* What to do first: failures grouped by cause, the greatest gain at the top. */
+#include "views/verdict.h"
+#include "views/views.h"
+
+enum {
+    COLUMN_GAIN,
+    COLUMN_WORKLOADS,
+    COLUMN_CHECK,
+    COLUMN_SEVERITY,
+    COLUMN_FIX,
+    COLUMN_WHERE,
+};
+
+static const struct column columns[] = {
+    [COLUMN_GAIN] = {.heading = "GAIN", .right_aligned = true},
+    [COLUMN_WORKLOADS] = {.heading = "IN", .right_aligned = true},
+    [COLUMN_CHECK] = {.heading = "CHECK"},
+    [COLUMN_SEVERITY] = {.heading = "SEVERITY", .expendable = 3},
+    [COLUMN_FIX] = {.heading = "FIX", .expendable = 2},
+    [COLUMN_WHERE] = {.heading = "CAUSE", .least = 26, .expendable = 1},
+};
+
+static void cell(const struct view *view, const struct view_row *row, size_t column, struct line *out)
+{
+    (void)view;
+    const struct sa_cause *cause = row->subject.cause;
+    switch (column) {
+    case COLUMN_GAIN:
+        line_printf(out, cause->gain ? STYLE_GRADE_GOOD : STYLE_MUTED, "+%zu", cause->gain);
+        break;
+    case COLUMN_WORKLOADS:
+        line_printf(out, STYLE_TEXT, "%zu", cause->workload_count);
+        break;
+    case COLUMN_CHECK:
+        line_add(out, STYLE_NAME, cause->check->id);
+        break;
+    case COLUMN_SEVERITY:
+        verdict_add_severity(out, cause->check->severity);
+        break;
+    case COLUMN_FIX:
+        line_add(out, STYLE_TEXT, sa_fix_class_name(cause->fix));
+        break;
+    default:
+        if (cause->object)
+            verdict_add_object(out, STYLE_STRONG, cause->object);
+        else
+            line_add(out, STYLE_TEXT, cause->check->failure);
+    }
+}
+
+static long rank(const struct view_row *row, size_t column)
+{
+    const struct sa_cause *cause = row->subject.cause;
+    return column == COLUMN_SEVERITY ? -(long)cause->check->severity : column == COLUMN_FIX ? (long)cause->fix : 0;
+}
+
+static void build(struct view *view)
+{
+    const struct sa_causes *causes = view->snapshot->causes;
+    for (size_t i = 0; i < causes->count; i++)
+        view_add_row(view, (struct subject){.cause = &causes->items[i], .object = causes->items[i].object}, NULL);
+    if (causes->count)
+        line_add(page_add_line(&view->page), STYLE_MUTED,
+                 "Points gained by mending one cause, over all the workloads that it is in.");
+    view_explain_if_empty(view, "No failure was found. What is unknown, waived or not judged is not listed here.");
+}
+
+static void preview(const struct view *view, const struct view_row *row, struct area area, struct line *heading,
+                    struct page *out)
+{
+    (void)view;
+    const struct sa_cause *cause = row->subject.cause;
+    line_add(heading, STYLE_STRONG, cause->check->id);
+    line_add(page_add_line(out), STYLE_TEXT, cause->check->remedy);
+    for (size_t i = 0; i < cause->workload_count && i < area.height; i++)
+        verdict_add_scored(page_add_line(out), &(struct subject){.workload = cause->workloads[i]});
+}
+
+static const struct view_ops *open_row(const struct view *view, struct subject *subject)
+{
+    (void)view, (void)subject;
+    return &workloads_view;
+}
+
+const struct view_ops causes_view = {
+    .name = "next",
+    .requests = TAKES(FIX) | TAKES(EXPORT) | TAKES(YAML),
+    .build = build,
+    .columns = columns,
+    .column_count = SA_COUNT(columns),
+    .cell = cell,
+    .rank = rank,
+    .preview = preview,
+    .open = open_row,
+};

@@ -1,0 +1,75 @@
+#include "views/evidence.h"
+
+#include <stdint.h>
+
+#include "sandaudit/report.h"
+#include "views/syntax.h"
+#include "views/verdict.h"
+
+enum {
+    EXCERPT_INDENT = 4,
+    EXCERPT_REACH = 2,
+};
+
+/* The lines within `reach` of the field. */
+static size_t add_around(struct page *page, const struct sa_object *object, const char *path, size_t reach,
+                         size_t indent)
+{
+    struct sa_buffer text = {0};
+    struct page yaml = {0};
+    size_t wanted = sa_report_object(object, path, &text);
+    page_add_text(&yaml, sa_buffer_text(&text), syntax_add_yaml);
+    size_t marked = 0;
+    for (size_t i = wanted > reach ? wanted - reach : 0; i < yaml.lines.count && (i < wanted || i - wanted <= reach);
+         i++) {
+        struct line *line = page_add_indented(page, indent);
+        line->hang += yaml.lines.items[i].hang + 4;
+        if (*path && i == wanted) {
+            line_printf(line, STYLE_HIGHLIGHT, "%s %s", theme_glyph(GLYPH_CURSOR),
+                        sa_buffer_text(&yaml.lines.items[i].text));
+            marked = page->lines.count;
+        } else {
+            line_printf(line, STYLE_RULE, "%s ", indent ? theme_glyph(GLYPH_SIDE) : " ");
+            line_add_line(line, &yaml.lines.items[i]);
+        }
+    }
+    page_finish(&yaml);
+    sa_buffer_finish(&text);
+    return marked;
+}
+
+size_t evidence_add_yaml(struct page *page, const struct sa_object *object, const char *path)
+{
+    return add_around(page, object, path ? path : "", SIZE_MAX, 0);
+}
+
+static void add_piece(struct page *page, const struct sa_evidence *evidence, bool selected)
+{
+    struct line *line = page_add_indented(page, 2);
+    verdict_add_object(line, selected ? STYLE_SELECTED : STYLE_NAME, evidence->object);
+    const char *file = sa_object_identity(evidence->object)->file;
+    size_t number = sa_object_line(evidence->object, evidence->path);
+    if (file)
+        line_printf(line, STYLE_MUTED, "  %s", file);
+    if (file && number)
+        line_printf(line, STYLE_MUTED, ":%zu", number);
+    if (!*evidence->path)
+        return;
+    line = page_add_indented(page, EXCERPT_INDENT);
+    line_printf(line, STYLE_TEXT, "%s: ", evidence->path);
+    line_add(line, evidence->value ? STYLE_STRONG : STYLE_WARNING, evidence->value ? evidence->value : "not set");
+    if (selected)
+        add_around(page, evidence->object, evidence->path, EXCERPT_REACH, EXCERPT_INDENT);
+}
+
+size_t evidence_add_all(struct page *page, const struct sa_finding *finding, size_t selected)
+{
+    size_t start = 0;
+    if (finding->evidence_count)
+        page_add_heading(page, "Evidence");
+    for (size_t i = 0; i < finding->evidence_count; i++) {
+        start = i == selected ? page->lines.count + 1 : start;
+        add_piece(page, &finding->evidence[i], i == selected);
+    }
+    return start;
+}

@@ -1,0 +1,94 @@
+/* Each threat across the cluster. */
+#include "views/paths.h"
+#include "views/views.h"
+
+enum {
+    COLUMN_THREAT,
+    COLUMN_OPEN,
+    COLUMN_UNKNOWN,
+    COLUMN_BLOCKED,
+    COLUMN_GOAL,
+};
+
+static const struct column columns[] = {
+    [COLUMN_THREAT] = {.heading = "THREAT"},
+    [COLUMN_OPEN] = {.heading = "OPEN", .right_aligned = true},
+    [COLUMN_UNKNOWN] = {.heading = "UNKNOWN", .right_aligned = true},
+    [COLUMN_BLOCKED] = {.heading = "BLOCKED", .expendable = 1, .right_aligned = true},
+    [COLUMN_GOAL] = {.heading = "LEADS TO", .expendable = 2},
+};
+
+struct tally {
+    enum sa_threat_id id;
+    size_t counts[SA_THREAT_OPEN + 1];
+};
+
+static void cell(const struct view *view, const struct view_row *row, size_t column, struct line *out)
+{
+    (void)view;
+    static const enum sa_threat_state states[] = {
+        [COLUMN_OPEN] = SA_THREAT_OPEN, [COLUMN_UNKNOWN] = SA_THREAT_UNKNOWN, [COLUMN_BLOCKED] = SA_THREAT_BLOCKED};
+    const struct tally *tally = row->entry;
+    if (column == COLUMN_THREAT)
+        line_add(out, STYLE_NAME, row->subject.topic);
+    else if (column == COLUMN_GOAL)
+        line_add(out, STYLE_TEXT, paths_goal(tally->id));
+    else
+        verdict_add_count(out, verdict_threat_status(states[column]), tally->counts[states[column]]);
+}
+
+static bool fails(const struct view_row *row)
+{
+    const struct tally *tally = row->entry;
+    return tally->counts[SA_THREAT_OPEN] || tally->counts[SA_THREAT_UNKNOWN];
+}
+
+static void build(struct view *view)
+{
+    const struct sa_audit *audit = view->snapshot->audit;
+    struct tally *tallies = view_state(view, SA_THREAT_COUNT * sizeof *tallies);
+    for (enum sa_threat_id id = 0; audit->workload_count && id < SA_THREAT_COUNT; id++) {
+        tallies[id] = (struct tally){.id = id};
+        for (size_t i = 0; i < audit->workload_count; i++)
+            tallies[id].counts[audit->workloads[i].threats[id].state]++;
+        view_add_row(view, (struct subject){.topic = sa_threat_name(id)}, &tallies[id]);
+    }
+    view_explain_if_empty(view, "No agent workload was found here, so nothing was judged.");
+}
+
+static void preview(const struct view *view, const struct view_row *row, struct area area, struct line *heading,
+                    struct page *out)
+{
+    const struct sa_audit *audit = view->snapshot->audit;
+    const struct tally *tally = row->entry;
+    line_add(heading, STYLE_STRONG, row->subject.topic);
+    for (size_t i = 0; i < audit->row_count && out->lines.count < area.height; i++) {
+        struct subject subject = subject_of_row(&audit->rows[i]);
+        const struct sa_threat *threat = &subject.workload->threats[tally->id];
+        if (threat->state == SA_THREAT_BLOCKED)
+            continue;
+        struct line *line = page_add_line(out);
+        verdict_add_mark(line, verdict_threat_status(threat->state));
+        line_add(line, STYLE_TEXT, " ");
+        verdict_add_full_name(line, &subject);
+        line_printf(line, STYLE_TEXT, "  %s", threat->message);
+        line_cut(line, area.width);
+    }
+}
+
+static const struct view_ops *open_row(const struct view *view, struct subject *subject)
+{
+    (void)subject;
+    return fails(view_selected_row(view)) ? &workloads_view : NULL;
+}
+
+const struct view_ops exposure_view = {
+    .name = "threats",
+    .build = build,
+    .columns = columns,
+    .column_count = SA_COUNT(columns),
+    .cell = cell,
+    .fails = fails,
+    .preview = preview,
+    .open = open_row,
+};

@@ -1,0 +1,173 @@
+/* How a fix looks: the outcome, the edits, the selected one's risk, and the change itself. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "sandaudit/report.h"
+#include "views/fix.h"
+#include "views/paths.h"
+#include "views/syntax.h"
+
+enum {
+    SIDE_BY_SIDE_WIDTH = 150,
+    LEAST_HEIGHT_FOR_CHANGE = 10,
+    RISK_ROWS = 2,
+};
+
+/* The comments fill several screens, and would hide the change itself. */
+static void add_without_comments(const char *text, struct sa_buffer *kept)
+{
+    while (*text) {
+        size_t length = strcspn(text, "\n");
+        length += text[length] == '\n';
+        if (*text != '#' && *text != '\n')
+            sa_buffer_add_bytes(kept, text, length);
+        text += length;
+    }
+}
+
+void fix_add_text(const struct fix_state *state, enum fix_text text, struct page *page)
+{
+    const struct planning *planning = state->shown;
+    struct sa_buffer shown = {0};
+    if (text == FIX_TEXT_RISKS)
+        sa_buffer_add(&shown, sa_buffer_text(&planning->patch));
+    else if (text == FIX_TEXT_CHANGE)
+        add_without_comments(sa_buffer_text(state->as_patch ? &planning->patch : &planning->diff), &shown);
+    for (size_t i = 0; text == FIX_TEXT_OBJECTS && i < planning->plan->fix_count; i++) {
+        sa_buffer_add(&shown, i ? "---\n" : "");
+        sa_report_fixed_object(planning->plan, i, &shown);
+    }
+    page_add_text(page, shown.length ? shown.data : "No changes.",
+                  text == FIX_TEXT_CHANGE && !state->as_patch ? syntax_add_diff : syntax_add_yaml);
+    sa_buffer_finish(&shown);
+}
+
+void fix_add_summary(const struct fix_state *state, struct page *page)
+{
+    const struct sa_plan *plan = state->shown->plan;
+    const struct sa_workload_fix *worst = plan->fixes;
+    enum sa_threat_state before[SA_THREAT_COUNT] = {0};
+    enum sa_threat_state after[SA_THREAT_COUNT] = {0};
+    size_t left = 0;
+    for (const struct sa_workload_fix *fix = plan->fixes; fix < plan->fixes + plan->fix_count; fix++) {
+        worst = fix->after.value < worst->after.value ? fix : worst;
+        left += fix->left_count;
+        for (size_t i = 0; i < SA_THREAT_COUNT; i++) {
+            before[i] = fix->workload->threats[i].state > before[i] ? fix->workload->threats[i].state : before[i];
+            after[i] = fix->threats_after[i] > after[i] ? fix->threats_after[i] : after[i];
+        }
+    }
+    struct line *line = page_add_line(page);
+    if (plan->fix_count > 1)
+        line_printf(line, STYLE_TEXT, "worst of %zu: ", plan->fix_count);
+    verdict_add_score(line, worst->workload->score);
+    line_printf(line, STYLE_TEXT, " %s ", theme_glyph(GLYPH_ARROW));
+    verdict_add_score(line, worst->after);
+    line_add(line, STYLE_TEXT, " ");
+    verdict_add_bar(line, worst->after);
+    line_add(line, STYLE_TEXT, "   ");
+    line_add_count(line, STYLE_TEXT, plan->change_count, "change");
+    if (state->shown->wishes.choices.count)
+        line_add(line, STYLE_TEXT, " as chosen, ");
+    else
+        line_printf(line, STYLE_TEXT, " up to %s, ", sa_fix_class_name(state->shown->wishes.up_to));
+    line_add_count(line, left ? STYLE_WARNING : STYLE_TEXT, left, "failure");
+    line_add(line, left ? STYLE_WARNING : STYLE_TEXT, " left");
+    paths_add_strip(page_add_line(page), after, before);
+}
+
+static void add_leftovers(const struct sa_plan *plan, struct page *page)
+{
+    if (plan->fix_count == 1 && plan->fixes->left_count)
+        page_add_heading(page, "Left failing");
+    for (size_t i = 0; plan->fix_count == 1 && i < plan->fixes->left_count; i++) {
+        struct line *line = page_add_indented(page, 2);
+        line->hang += 2;
+        line_printf(line, STYLE_NAME, "%s: ", plan->fixes->left[i].check->id);
+        line_add(line, STYLE_TEXT, plan->fixes->left[i].reason);
+    }
+}
+
+static void draw_risk(const struct view *view, struct area area)
+{
+    const struct view_row *row = view_selected_row(view);
+    const struct edit *edit = row ? row->entry : NULL;
+    struct page page = {0};
+    if (edit) {
+        struct line *line = page_add_line(&page);
+        line_add(line, edit->change->fix_class == SA_FIX_SAFE ? STYLE_STRONG : STYLE_WARNING, "Risk: ");
+        line_add(line, STYLE_TEXT, edit->change->risk);
+        for (size_t width = area.width * area.height; page_wrap(&page, area.width) > area.height && width; width--) {
+            line_cut(line, width);
+            page.wrapped_to = 0;
+        }
+    }
+    add_leftovers(((const struct fix_state *)view->state)->shown->plan, &page);
+    page_draw(&page, area);
+    page_finish(&page);
+}
+
+static void draw_change(struct fix_state *state, struct area area)
+{
+    struct line title = {0};
+    struct line position = {0};
+    struct area rule = area_take_top(&area, 1);
+    page_draw(&state->change, area_with_margins(area));
+    line_add(&title, STYLE_STRONG, state->as_patch ? "patch" : "diff");
+    if (state->change.rows.count > area.height) {
+        line_add(&position, STYLE_KEY, "J K");
+        line_printf(&position, STYLE_MUTED, " scroll  %zu-%zu/%zu", state->change.top + 1,
+                    state->change.top + area.height, state->change.rows.count);
+    }
+    line_draw_rule(&title, &position, rule);
+    line_finish(&title);
+    line_finish(&position);
+}
+
+void fix_draw(struct view *view, struct area area)
+{
+    struct fix_state *state = view->state;
+    bool beside = state->shown && area.width >= SIDE_BY_SIDE_WIDTH;
+    if (beside) {
+        size_t left = area.width * 3 / 5;
+        draw_change(state, (struct area){area.x + left + 1, area.y, area.width - left - 1, area.height});
+        area.width = left;
+    }
+    size_t summary = page_wrap(&view->page, area_with_margins(area).width);
+    page_draw(&view->page,
+              area_with_margins(area_take_top(&area, summary < area.height / 2 ? summary : area.height / 2)));
+    if (!state->shown)
+        return;
+    bool below = !beside && area.height >= LEAST_HEIGHT_FOR_CHANGE;
+    size_t most = beside ? area.height * 2 / 3 : below ? area.height * 2 / 5 : area.height;
+    size_t rows = view->rows.count < most ? view->rows.count + 1 : most;
+    if (view->rows.count && rows > 1)
+        table_draw(&view->table, area_take_top(&area, rows));
+    area_take_top(&area, beside);
+    draw_risk(view,
+              area_with_margins(below ? area_take_top(&area, view->rows.count ? RISK_ROWS : area.height / 2) : area));
+    if (below)
+        draw_change(state, area);
+}
+
+static void build_text(struct view *view)
+{
+    const struct fix_state *state = view->parent->state;
+    if (state->shown)
+        fix_add_text(state, state->zoomed, &view->page);
+}
+
+static void title_text(const struct view *view, struct line *out)
+{
+    const struct fix_state *state = view->parent->state;
+    const char *const titles[] = {[FIX_TEXT_CHANGE] = state->as_patch ? "patch" : "diff",
+                                  [FIX_TEXT_RISKS] = "risks and commands",
+                                  [FIX_TEXT_OBJECTS] = "as it would be"};
+    line_add(out, STYLE_STRONG, titles[state->zoomed]);
+}
+
+const struct view_ops fix_text_view = {
+    .name = "change",
+    .build = build_text,
+    .title = title_text,
+};

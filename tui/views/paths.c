@@ -1,0 +1,116 @@
+#include "views/paths.h"
+
+enum {
+    GOAL_WIDTH = 20,
+    SPACIOUS_WIDTH = 100,
+};
+
+static const struct {
+    enum sa_threat_id id;
+    const char *goal;
+    const char *word;
+} goals[SA_THREAT_COUNT] = {
+    {SA_THREAT_KERNEL_ESCAPE, "the node's kernel", "kernel"},
+    {SA_THREAT_CREDENTIAL_THEFT, "Secrets and tokens", "secrets"},
+    {SA_THREAT_DATA_EXFILTRATION, "the internet", "internet"},
+    {SA_THREAT_LATERAL_MOVEMENT, "the cluster", "cluster"},
+    {SA_THREAT_PRIVILEGE_ESCALATION, "root's powers", "root"},
+    {SA_THREAT_RESOURCE_ABUSE, "node resources", "limits"},
+    {SA_THREAT_PERSISTENCE, "later tasks", "reuse"},
+    {SA_THREAT_POLICY_BYPASS, "a weaker pod", "policy"},
+};
+
+struct path {
+    const char *goal;
+    enum sa_threat_state state;
+    const char *message;
+};
+
+const char *paths_goal(enum sa_threat_id id)
+{
+    size_t i = 0;
+    while (goals[i].id != id)
+        i++;
+    return goals[i].goal;
+}
+
+void paths_add_strip(struct line *out, const enum sa_threat_state *states, const enum sa_threat_state *before)
+{
+    for (size_t i = 0; i < SA_THREAT_COUNT; i++) {
+        enum sa_threat_id id = goals[i].id;
+        line_add(out, STYLE_TEXT, i ? " " : "");
+        verdict_add_mark(out, verdict_threat_status(states[id]));
+        line_printf(out, states[id] != before[id] ? STYLE_STRONG : STYLE_TEXT, " %s", goals[i].word);
+    }
+}
+
+/* The threat of stolen credentials covers cloud metadata, which is worth a line of its own. Returns the count. */
+static size_t list_credential_paths(const struct sa_workload *workload, struct path *paths)
+{
+    const struct sa_threat *threat = &workload->threats[SA_THREAT_CREDENTIAL_THEFT];
+    const struct sa_check *metadata_check = sa_check_find("egress-metadata");
+    const struct sa_finding *metadata =
+        subject_finding(&(struct subject){.workload = workload, .check = metadata_check});
+    struct path secrets = {paths_goal(threat->id), threat->state, threat->message};
+    bool apart = metadata && metadata->status >= SA_STATUS_UNKNOWN;
+    if (apart)
+        *paths++ =
+            (struct path){"cloud metadata", metadata->status == SA_STATUS_FAIL ? SA_THREAT_OPEN : SA_THREAT_UNKNOWN,
+                          metadata->message};
+    if (apart && sa_text_equal(threat->message, metadata->message)) {
+        if (threat->check_count == 1)
+            return 1;
+        const struct sa_check *other = threat->checks[threat->checks[0] == metadata_check];
+        const struct sa_finding *finding = subject_finding(&(struct subject){.workload = workload, .check = other});
+        secrets.message = finding ? finding->message : threat->state == SA_THREAT_OPEN ? other->failure : other->id;
+    }
+    *paths = secrets;
+    return apart ? 2 : 1;
+}
+
+static void add_path(struct page *page, const struct path *path, bool first, size_t width)
+{
+    struct line *line = page_add_line(page);
+    enum style style = verdict_status_style(verdict_threat_status(path->state));
+    if (width >= SPACIOUS_WIDTH)
+        line_printf(line, STYLE_STRONG, "%-13s", first ? "hostile code" : "");
+    line_add(line, style, path->state == SA_THREAT_OPEN ? theme_glyph(GLYPH_PATH) : " ?");
+    line_printf(line, style, " %-*s", GOAL_WIDTH, path->goal);
+    line_add(line, STYLE_TEXT, path->message);
+    line_cut(line, width);
+}
+
+void paths_add(struct page *page, const struct sa_workload *workload, struct area area)
+{
+    struct path paths[SA_THREAT_COUNT + 1];
+    size_t count = 0;
+    for (size_t i = 0; i < SA_THREAT_COUNT; i++) {
+        const struct sa_threat *threat = &workload->threats[goals[i].id];
+        if (threat->id == SA_THREAT_CREDENTIAL_THEFT)
+            count += list_credential_paths(workload, paths + count);
+        else
+            paths[count++] = (struct path){goals[i].goal, threat->state, threat->message};
+    }
+    size_t shown = 0;
+    struct line rest = {0};
+    for (enum sa_threat_state state = SA_THREAT_OPEN + 1; state-- > SA_THREAT_BLOCKED;) {
+        bool named = false;
+        for (size_t i = 0; i < count; i++) {
+            bool is_last = shown + 1 == count;
+            if (paths[i].state != state)
+                continue;
+            if (state != SA_THREAT_BLOCKED && page->lines.count + !is_last < area.height) {
+                add_path(page, &paths[i], !shown++, area.width);
+                continue;
+            }
+            if (!named)
+                line_printf(&rest, verdict_status_style(verdict_threat_status(state)),
+                            "%s%s%s: ", rest.text.length ? "   " : "", state == SA_THREAT_OPEN ? "also " : "",
+                            sa_threat_state_name(state));
+            line_printf(&rest, STYLE_MUTED, "%s%s", named ? ", " : "", paths[i].goal);
+            named = true;
+        }
+    }
+    line_cut(&rest, area.width);
+    *page_add_line(page) = rest;
+}

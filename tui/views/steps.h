@@ -1,0 +1,15 @@
+/* What each step of the walkthrough shows. */
+#ifndef TUI_STEPS_H
+#define TUI_STEPS_H
+
+#include "sandaudit/agenda.h"
+#include "views/view.h"
+
+/* The stages with the current one marked, and how much is decided. */
+void steps_add_progress(struct line *out, const struct sa_agenda *agenda, const struct sa_step *step, size_t width);
+void steps_add_page(struct page *page, const struct screen *screen, const struct sa_agenda *agenda,
+                    const struct sa_step *step);
+/* Whether the two are in the same stage and, among findings, of the same workload. */
+bool steps_share_part(const struct sa_step *one, const struct sa_step *other);
+
+#endif
