@@ -1,0 +1,15 @@
+core_sources += files(
+  'align.c',
+  'amend.c',
+  'block.c',
+  'edition.c',
+  'editor.c',
+  'encoding.c',
+  'flow.c',
+  'layout.c',
+  'lines.c',
+  'manifest.c',
+  'rewrite.c',
+  'splice.c',
+  'style.c',
+)
