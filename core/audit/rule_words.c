@@ -65,6 +65,16 @@ static void add_peers(const struct rule *rule, struct arena *scratch, struct sa_
         }
         addresses = range_set_subtract(addresses, point, scratch);
     }
+    struct range_set ipv4 = {&every_ipv4, 1};
+    struct range_set excepted = range_set_subtract(ipv4, addresses, scratch);
+    if (excepted.count && excepted.count < range_set_intersect(ipv4, addresses, scratch).count) {
+        separate(out, start);
+        for (size_t i = 0; i < excepted.count; i++)
+            sa_buffer_printf(out, "%s%s", i ? ", " : "0.0.0.0/0 (except ",
+                             address_describe(excepted.items[i], scratch));
+        sa_buffer_add(out, ")");
+        addresses = range_set_subtract(addresses, ipv4, scratch);
+    }
     for (size_t i = 0; i < addresses.count; i++) {
         separate(out, start);
         sa_buffer_add(out, address_describe(addresses.items[i], scratch));

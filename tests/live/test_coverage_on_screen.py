@@ -20,10 +20,11 @@ def test_a_lost_server_is_a_problem_until_it_is_back(plane, sandaudit, config, t
         terminal.shows("deploy/runner", "? help", without="unseen")
         plane.stop_server()
         try:
-            terminal.shows("problem", "kinds unseen", "deploy/runner")
+            terminal.shows("reconnecting, data ", "s old", "kinds unseen", "deploy/runner")
         finally:
             plane.start_server()
         terminal.shows("deploy/runner", without="unseen")
+        assert "reconnecting" not in terminal.text()
         terminal.press("C-r")
         terminal.shows("refreshed", "deploy/runner", without="problem")
         terminal.press("C-c")

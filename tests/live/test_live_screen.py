@@ -1,12 +1,13 @@
 """The program in a real terminal, on a live cluster."""
 import signal
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from control_plane import eventually
 from login_plugin import LoginPlugin
-from population import SANDBOX, replicated
+from population import SANDBOX, careless_template, named, replicated
 from screen.terminal import Terminal, command_line
 
 PROMPT = "Token, please:"
@@ -44,6 +45,35 @@ def test_a_plugin_asks_outside_the_screen_which_then_follows_the_cluster(plane, 
     terminal.press("C-c")
     assert terminal.status() == 0
     terminal.assert_restored()
+
+
+def test_a_pod_appears_unasked_and_the_cursor_stays_on_its_own(config, launch, add):
+    def cursor():
+        return next(line for line in terminal.text().splitlines() if line.startswith("▶")).split()[1:3]
+
+    terminal = launch(config())
+    terminal.shows("deploy/runner", "? help")
+    terminal.do(":pods", "G")
+    terminal.shows("PHASE", without="early-bird")
+    before = cursor()
+    add(named("v1", "Pod", "early-bird", "careless", SANDBOX, spec=careless_template("bird")["spec"]))
+    terminal.shows("early-bird")
+    assert cursor() == before
+    terminal.press("C-c")
+    assert terminal.status() == 0
+
+
+def test_switching_to_a_context_leaves_the_review_behind(sandaudit, config, tmp_path):
+    (tmp_path / "review.yaml").write_text('version: 1\nroles: [{scope: {namespace: "*"}, role: none}]\n')
+    command = command_line("env", f"KUBECONFIG={config()}", sandaudit.path, "--demo", "--review", "review.yaml")
+    with closing(Terminal(command, tmp_path, (120, 30))) as terminal:
+        terminal.shows("nothing was judged")
+        terminal.enter(":ctx")
+        terminal.shows("CLUSTER")
+        terminal.press("Enter")
+        terminal.shows("(live)", "deploy/runner", "the review stays with the other cluster")
+        terminal.press("C-c")
+        assert terminal.status() == 0
 
 
 def test_a_plugin_asks_during_a_scan(plane, config, launch, tmp_path):

@@ -18,7 +18,8 @@ def shell(tmp_path):
             if not terminal.has_ended():
                 terminal.press("C-c")
                 assert terminal.status() == 0, terminal.transcript()
-            terminal.assert_restored()
+            if not terminal.was_killed:
+                terminal.assert_restored()
     finally:
         for terminal in terminals:
             terminal.close()
@@ -28,7 +29,7 @@ def shell(tmp_path):
 def screen(shell, sandaudit):
     """Opens the screen and waits for the first view."""
     def start(*args, size=(80, 24), env=()):
-        terminal = shell(command_line("env", *env, sandaudit.path, *args), size)
+        terminal = shell(command_line("env", "USER=auditor", *env, sandaudit.path, *args), size)
         terminal.shows("? help")
         return terminal
 

@@ -9,6 +9,20 @@ def deployment(name, namespace="lab", **pod):
             "spec": {"selector": {"matchLabels": labels}, "template": {"metadata": {"labels": labels}, "spec": spec}}}
 
 
+def candidate(name):
+    """It holds a model's key, which alone does not make it an agent."""
+    key = {"name": "OPENAI_API_KEY", "valueFrom": {"secretKeyRef": {"name": "model", "key": "key"}}}
+    item = deployment(name, "web", containers=[{"name": "main", "image": "registry.example.com/site:1", "env": [key]}])
+    del item["spec"]["selector"]["matchLabels"]["sandaudit/role"]
+    return item
+
+
+def kubeconfig(folder):
+    """Its contexts name clusters that it does not define, so they lead nowhere."""
+    contexts = [{"name": name, "context": {"cluster": f"{name}-cluster", "user": "auditor"}} for name in ("staging", "prod")]
+    return write(folder / "kubeconfig", {"kind": "Config", "contexts": contexts})
+
+
 def write(path, *objects):
     draft = path.with_suffix(".draft")
     draft.write_text("".join(json.dumps(item, indent=1) + "\n" for item in objects))

@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from signal import SIGKILL
 from typing import TypeVar
 
 # Only how long a failure takes to be reported: nothing asserts that anything is fast.
@@ -33,10 +34,12 @@ def command_line(*words: object) -> str:
 
 class Terminal:
     def __init__(self, command: str, folder: Path, size: tuple[int, int] = (80, 24)) -> None:
+        self.was_killed = False
         self._temporary = tempfile.TemporaryDirectory()
         self._state = Path(self._temporary.name)
         (self._state / "script").write_text(SCRIPT.format(state=shlex.quote(str(self._state)), command=command))
-        (self._state / "config").write_text("set -g status off\nset -g default-terminal tmux-256color\n")
+        (self._state / "config").write_text("set -g status off\nset -g default-terminal tmux-256color\n"
+                                            "set -g set-clipboard on\n")
         self._tmux("-f", self._state / "config", "new-session", "-d", "-x", size[0], "-y", size[1], "-c", folder,
                    "bash", self._state / "script")
 
@@ -70,10 +73,22 @@ class Terminal:
         """Types a line."""
         self._tmux("send-keys", "-l", "--", text + "\r")
 
+    def do(self, *steps: str) -> None:
+        """Presses keys, but enters a step that is a :command or a /filter, or what follows an =."""
+        for step in steps:
+            if len(step) > 1 and step[0] in ":/=":
+                self.enter(step.removeprefix("="))
+            else:
+                self.press(step)
+
+    def clipboard(self) -> str:
+        return self._tmux("show-buffer") if self._tmux("list-buffers") else ""
+
     def resize(self, width: int, height: int) -> None:
         self._tmux("resize-window", "-x", width, "-y", height)
 
     def signal(self, number: int) -> None:
+        self.was_killed = number == SIGKILL
         os.kill(int((self._state / "pid").read_text()), number)
 
     def until(self, probe: Callable[[], Result], what: str) -> Result:

@@ -21,7 +21,7 @@ def test_the_list_is_the_report_worst_first(screen, sandaudit):
     shown = []
     for row in table(text):
         namespace, name, count, score, grade = re.match(
-            r".(\S+) +\w+/(\S+)(?: ×(\d+))? .* (\d+)(?:-\d+)? ([A-F]) ", row).groups()
+            r". (\S+) +\w+/(\S+)(?: ×(\d+))? .* (\d+)(?:-\d+)? ([A-F]) ", row).groups()
         alike = [w for w in report["workloads"]
                  if w["namespace"] == namespace and (w["name"].startswith(name) if count else w["name"] == name)]
         assert [(w["score"], w["grade"]) for w in alike] == [(int(score), grade)] * int(count or 1)
@@ -34,7 +34,7 @@ def test_the_list_is_the_report_worst_first(screen, sandaudit):
 def test_findings_are_the_report_failures_first(screen, sandaudit):
     verdicts = sandaudit.verdicts(sandaudit.scan("--demo"))["research/code-runner"]
     text = open_findings(screen("--demo", size=(160, 80)), "code-runner")
-    rows = re.findall(r"^.([✓✗?]) (pass|fail|unknown) +\w+ +(\S+)", text, re.M)
+    rows = re.findall(r"^. ([✓✗?]) (pass|fail|unknown) +\w+ +(\S+)", text, re.M)
     assert {check: (mark, status) for mark, status, check in rows} == {c: (MARKS[s], s) for c, s in verdicts.items()}
     statuses = [status for _, status, _ in rows]
     assert statuses == sorted(statuses, key=["fail", "unknown", "pass"].index)
@@ -82,7 +82,7 @@ def test_a_filter_is_shown_until_it_is_cleared(screen):
     terminal = screen("--demo")
     first = terminal.text()
     terminal.enter("/RESEARCH runner")
-    assert [row.split()[1] for row in table(terminal.shows("/RESEARCH runner 1/1"))] == ["deploy/code-runner"]
+    assert [row[1:].split()[1] for row in table(terminal.shows("/RESEARCH runner 1/1"))] == ["deploy/code-runner"]
     terminal.enter("/zzz")
     terminal.shows("Nothing matches the filter")
     terminal.press("Enter", "f")
@@ -96,11 +96,11 @@ def test_like_jobs_share_a_row_that_opens(screen):
     terminal.enter("/job/task-")
     count = int(re.search(r"×(\d+)", table(terminal.shows("/job/task- 1/1"))[0])[1])
     terminal.press("Enter")
-    assert len({row.split()[1] for row in table(terminal.shows(f" 1/{count} "))}) == count > 1
+    assert len({row[1:].split()[1] for row in table(terminal.shows(f" 1/{count} "))}) == count > 1
 
 
 @pytest.mark.parametrize("command, row, opened", [
-    ("ns", r"research +not set .* F +\S+/", "deploy/code-runner"),
+    ("ns", r"research +not set .* F +F 1 +none seen", "deploy/code-runner"),
     ("pods", r"research +code-runner-\S+ .* F +Running .* Deployment/code-runner", "runtime-class"),
     ("pods", r"shop +storefront-\S+ +Running", "kind: Pod"),
     ("policies", r"exec +\S+ +NetworkPolicy +deny all +deny all", "kind: NetworkPolicy"),
@@ -110,7 +110,7 @@ def test_other_lists(screen, command, row, opened):
     terminal = screen("--demo", size=WIDE)
     terminal.enter(":" + command)
     rows = table(terminal.shows(without="WORKLOAD"))
-    position = next(n for n, text in enumerate(rows) if re.match("." + row, text))
+    position = next(n for n, text in enumerate(rows) if re.match(". " + row, text))
     terminal.press("g", *"j" * position, "Enter")
     terminal.shows(opened, without="▶" + rows[position][1:])
 
@@ -122,16 +122,22 @@ def test_an_unknown_view_is_named(screen):
 
 
 def test_help_lists_the_keys_of_its_view_and_the_manual_has_them(screen, sandaudit):
-    terminal = screen("--demo", size=WIDE)
+    terminal = screen("--demo", size=(160, 70))
     terminal.press("?")
-    text = terminal.shows("Keys in workloads", "open the selected row", without="the patch and a diff")
+    text = terminal.shows("Keys in workloads", "open what is selected", without="the diff and the patch")
     terminal.press("?", "f", "?")
-    text += terminal.shows("Keys in fix", "the patch and a diff", without="open the selected row")
+    text += terminal.shows("Keys in fix", "the diff and the patch", without="open what is selected")
+    terminal.press("?", "w")
+    for _ in range(3):
+        terminal.press("?")
+        text += terminal.shows("Keys in walkthrough")
+        terminal.press("?", "Tab")
+        terminal.shows(without="Keys in")
     keys = {key for part in re.findall(r"Keys in.*?Reading the list", text, re.S)
             for key in re.findall(r"^   (\S+)", part, re.M)}
-    assert {"enter", "ctrl-r", ":pods"} <= keys
-    manual = (sandaudit.root / "docs/screen.md").read_text().lower()
-    assert [key for key in keys if f"`{key.lower()}`" not in manual] == []
+    assert {"enter", "ctrl-r", ":pods", "shift-tab"} <= keys
+    manual = "".join((sandaudit.root / "docs" / page).read_text() for page in ("screen.md", "walkthrough.md"))
+    assert [key for key in keys if f"`{key}`" not in manual] == []
 
 
 def test_no_agent_workload_does_not_look_clean(screen):

@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from scenery import deployment, table, write
+from styled import rows_of
 from terminal import command_line
 
 COLOUR = re.compile(r"\x1b\[(?:\d+;)*3[0-7]m")
@@ -70,7 +71,7 @@ def test_no_color_takes_away_only_the_colour(screen):
 def test_ascii_where_the_locale_is_not_utf8(screen, tmp_path):
     write(tmp_path / "lab.json", deployment("café"))
     text = screen("-f", "lab.json", env=["LC_ALL=C"]).text()
-    assert text.isascii() and r">lab" in text and r"caf\xc3\xa9" in text
+    assert text.isascii() and "> lab" in text and r"caf\xc3\xa9" in text
 
 
 def test_text_from_the_cluster_stays_text(screen, tmp_path):
@@ -96,19 +97,43 @@ def test_columns_align_whatever_the_characters(screen, tmp_path):
                 for row in rows}) == 1
 
 
+def test_a_theme_file_is_laid_over_the_default(screen, tmp_path):
+    (tmp_path / "mine.yaml").write_text('brand: "underline #ff8700 on blue"\n')
+    for term, brand in [("tmux-256color", "underline 208 on blue"), ("screen", "underline red on blue")]:
+        rows = rows_of(screen("--demo", "--theme", "mine.yaml", env=[f"TERM={term}"]).text(attributes=True))
+        styles = {text.strip(): str(style) for runs in rows for style, text in runs}
+        assert (styles["sandaudit"], styles["enter"]) == (brand, "bold cyan")
+
+
+@pytest.mark.parametrize("text, complaint", [
+    (None, "the built-in ones are default, light"),
+    ("name: red\nnames: red\n", 'mine.yaml:2: there is no role "names"'),
+    ("name: bold on 256\n", 'mine.yaml:1: "256" is no colour'),
+    ("name: #ff0000\n", "needs quotes"),
+])
+def test_a_bad_theme_is_refused(shell, sandaudit, tmp_path, text, complaint):
+    if text:
+        (tmp_path / "mine.yaml").write_text(text)
+    terminal = shell(command_line(sandaudit.path, "--demo", "--theme", "mine.yaml"), size=(200, 24))
+    assert terminal.status() == 2
+    terminal.shows(complaint)
+
+
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_random_keys_and_sizes(screen, seed):
-    # Nothing that quits, and nothing that could spell a path outside the test's folder.
-    moves = [[key] for key in "j j j k g G f r d a y ? ! Enter Enter Enter Escape NPage PPage C-r é".split()]
-    moves += [["/", "e", "Enter"], ["x", "Escape", "Escape"]]
-    moves += [[":", *view, "Enter"] for view in ("ns", "pods", "policies", "checks", "workloads")]
+    # Nothing that quits, and a slash only once any prompt is closed, so that no path leaves the test's folder.
+    moves = [[key] for key in "j j j k g G f f r d a e y n N o t c s S z w w F J K * ? ! é Space Space Enter Enter "
+                              "Enter Enter Escape Tab BTab Left Right NPage PPage C-r".split()]
+    leave_prompt = ["Escape", "Escape"]
+    moves += [[*leave_prompt, "/", *text, "Enter"] for text in ("e", "!a|(", "-l app")]
+    moves += [["x", form, "Enter"] for form in "pdb"]
+    moves += [[*leave_prompt, ":", *view, "Enter"]
+              for view in "ns pods policies checks workloads next threats candidates ctx".split()]
     chance = random.Random(seed)
     terminal = screen("--demo")
-    for _ in range(40):
-        terminal.resize(chance.choice([2, 39, 40, 41, 60, 80, 250]), chance.choice([1, 9, 10, 11, 19, 24, 70]))
-        for move in chance.choices(moves, k=8):
-            terminal.press(*move)
+    for _ in range(50):
+        terminal.resize(chance.choice([2, 39, 40, 41, 60, 80, 150, 250]), chance.choice([1, 9, 10, 11, 14, 19, 24, 70]))
+        terminal.press(*(key for move in chance.choices(moves, k=10) for key in move))
     terminal.resize(80, 24)
-    terminal.press("Escape", "Escape")
-    terminal.enter(":help")
-    terminal.shows("Keys in")
+    terminal.do("Escape", "Escape", ":workloads", ":help")
+    terminal.shows("Keys in workloads")

@@ -137,12 +137,9 @@ static bool open_fix(struct screen *screen)
 
 static void open_walkthrough(struct screen *screen)
 {
-    const struct view *open = screen->view;
-    while (open && open->ops != &walkthrough_view)
-        open = open->parent;
-    while (open && screen->view != open)
+    while (screen->view->parent && screen->view->ops != &walkthrough_view)
         view_pop(screen);
-    if (!open && reviewing_settle(screen, open_walkthrough))
+    if (screen->view->ops != &walkthrough_view && reviewing_settle(screen, open_walkthrough))
         view_push(screen, &walkthrough_view, (struct subject){0}, screen->snapshot);
 }
 

@@ -6,6 +6,7 @@
 
 #include "sandaudit/file.h"
 #include "sandaudit/report.h"
+#include "sandaudit/rewrite.h"
 
 enum {
     LONGEST_STEM = 120
@@ -16,6 +17,13 @@ enum form {
     FORM_PATCH = 'p',
     FORM_DIFF = 'd',
     FORM_BUNDLE = 'b',
+    FORM_IN_PLACE = 'i',
+};
+
+enum outcome {
+    EXPORT_WRITTEN,
+    EXPORT_EXISTS,
+    EXPORT_FAILED,
 };
 
 struct saving {
@@ -23,12 +31,9 @@ struct saving {
     struct planning *planning;
     enum form form;
     char *path;
+    struct sa_rewrite *rewrite;
     bool may_replace;
-    enum {
-        EXPORT_WRITTEN,
-        EXPORT_EXISTS,
-        EXPORT_FAILED,
-    } outcome;
+    enum outcome outcome;
     struct sa_error error;
 };
 
@@ -52,6 +57,7 @@ void export_discard(struct saving *saving)
 {
     if (!saving)
         return;
+    sa_rewrite_destroy(saving->rewrite);
     planning_release(saving->planning);
     free(saving->path);
     free(saving);
@@ -66,12 +72,36 @@ static bool write_form(struct saving *saving)
     return sa_file_write(saving->path, sa_buffer_text(text), text->length, &saving->error);
 }
 
+/* First finds the files that would change, for the user to agree to. It is the whole plan on screen, or nothing. */
+static enum outcome edit_in_place(struct saving *saving)
+{
+    const struct planning *planning = saving->planning;
+    if (saving->rewrite)
+        return sa_rewrite_commit(saving->rewrite, &saving->error) ? EXPORT_WRITTEN : EXPORT_FAILED;
+    const struct sa_rewrite *rewrite = saving->rewrite = sa_rewrite_create(
+        planning->plan, &planning->options, planning->snapshot->originals, SA_REWRITE_FILES, &saving->error);
+    if (rewrite && rewrite->refusal_count)
+        sa_error_set(&saving->error, "%s: %s", sa_object_identity(rewrite->refusals->object)->name,
+                     rewrite->refusals->reason);
+    if (!rewrite || rewrite->refusal_count)
+        return EXPORT_FAILED;
+    struct sa_buffer files = {0};
+    if (rewrite->file_count > 1)
+        sa_buffer_printf(&files, "%zu files: ", rewrite->file_count);
+    for (size_t i = 0; i < rewrite->file_count; i++)
+        sa_buffer_printf(&files, "%s%s", i ? ", " : "", rewrite->files[i]);
+    saving->path = sa_buffer_take(&files);
+    return EXPORT_EXISTS;
+}
+
 /* A bundle replaces nothing: it refuses a folder that has something in it. */
 static void write_out(void *data)
 {
     struct saving *saving = data;
     struct stat status;
-    if (saving->form != FORM_BUNDLE && !saving->may_replace && lstat(saving->path, &status) == 0)
+    if (saving->form == FORM_IN_PLACE)
+        saving->outcome = edit_in_place(saving);
+    else if (saving->form != FORM_BUNDLE && !saving->may_replace && lstat(saving->path, &status) == 0)
         saving->outcome = EXPORT_EXISTS;
     else
         saving->outcome = write_form(saving) ? EXPORT_WRITTEN : EXPORT_FAILED;
@@ -82,19 +112,22 @@ static void answer_replace(struct screen *screen, const char *yes);
 static void report_outcome(void *data)
 {
     static const struct prompt replace_prompt = {.label = "replace it? (y/n) ", .keys = "y", .answer = answer_replace};
+    static const struct prompt edit_prompt = {.label = "edit in place? (y/n) ", .keys = "y", .answer = answer_replace};
     struct saving *saving = data;
     struct screen *screen = saving->screen;
     screen->busy = NULL;
     if (saving->outcome == EXPORT_EXISTS) {
-        screen_say(screen, STYLE_WARNING, "%s exists", saving->path);
+        screen_say(screen, STYLE_WARNING, saving->rewrite ? "this changes %s" : "%s exists", saving->path);
         screen->saving = saving;
-        screen_ask(screen, &replace_prompt, "");
+        screen_ask(screen, saving->rewrite ? &edit_prompt : &replace_prompt, "");
         return;
     }
     if (saving->outcome == EXPORT_WRITTEN)
         screen_say(screen, STYLE_PASS, "wrote %s", saving->path);
     else
         screen_say(screen, STYLE_FAIL, "not written: %s", saving->error.message);
+    if (saving->outcome == EXPORT_WRITTEN && saving->rewrite && screen->view)
+        screen_refresh(screen);
     export_discard(saving);
 }
 
@@ -141,6 +174,10 @@ static void answer_form(struct screen *screen, const char *key)
         return;
     }
     enum form form = screen->saving->form = (enum form) * key;
+    if (form == FORM_IN_PLACE) {
+        proceed(screen, true);
+        return;
+    }
     char *stem = stem_of(screen->saving->planning);
     /* Not .yaml: left in an audited folder, a patch would be read as the object itself. */
     char *name = export_file_name(stem, form == FORM_PATCH ? ".patch" : form == FORM_DIFF ? ".diff" : "");
@@ -153,7 +190,9 @@ void export_offer(struct screen *screen, struct planning *planning)
 {
     static const struct prompt prompt = {
         .label = "export as (p)atch, (d)iff or (b)undle? ", .keys = "pdb", .answer = answer_form};
+    static const struct prompt prompt_for_manifests = {
+        .label = "(p)atch, (d)iff, (b)undle, or edit (i)n place? ", .keys = "pdbi", .answer = answer_form};
     screen->saving = sa_alloc(1, sizeof *screen->saving);
     *screen->saving = (struct saving){.screen = screen, .planning = planning_hold(planning)};
-    screen_ask(screen, &prompt, "");
+    screen_ask(screen, planning->snapshot->originals ? &prompt_for_manifests : &prompt, "");
 }

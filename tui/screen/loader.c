@@ -15,6 +15,7 @@ struct loader {
     struct sa_source source;
     struct sa_audit_options audit;
     char *context;
+    const struct sa_originals *originals;
     int holders; /* the screen and the job; only the interface thread counts them */
     atomic_bool cancelled;
 
@@ -82,6 +83,8 @@ static void publish(struct loader *loader, struct sa_cluster *cluster)
     loader->audit.review = review;
     struct snapshot *snapshot = snapshot_create(cluster, &loader->audit);
     sa_review_destroy(review);
+    if (sa_cluster_input(cluster) == SA_INPUT_MANIFESTS)
+        snapshot->originals = loader->originals;
     pthread_mutex_lock(&loader->lock);
     struct snapshot *unseen = loader->news.snapshot;
     loader->news.snapshot = snapshot;
@@ -108,6 +111,7 @@ static void load(void *data)
             publish(loader, next);
         sa_watch_destroy(watch);
     } else {
+        loader->source.originals = loader_can_repeat(source) && !source->demo ? &loader->originals : NULL;
         struct sa_cluster *cluster = sa_source_load(source, &monitor, &error);
         failed = !cluster;
         if (cluster)

@@ -75,7 +75,7 @@ static void gather_edits(struct planning *planning, const struct sa_check *check
 void planning_run(struct planning *planning)
 {
     const struct sa_cause *cause = planning->subject.cause;
-    const struct sa_fix_options options = {
+    planning->options = (struct sa_fix_options){
         .up_to = planning->wishes.up_to,
         .only = cause ? &cause->check : NULL,
         .only_count = cause ? 1 : 0,
@@ -83,8 +83,8 @@ void planning_run(struct planning *planning)
         .choice_count = planning->wishes.choices.count,
         .values = wishes_values(&planning->wishes),
     };
-    planning->plan =
-        sa_plan_create(planning->snapshot->audit, planning->workloads.items, planning->workloads.count, &options);
+    planning->plan = sa_plan_create(planning->snapshot->audit, planning->workloads.items, planning->workloads.count,
+                                    &planning->options);
     for (size_t i = 0; i < sa_check_count(); i++)
         if (!cause || cause->check == sa_check_at(i))
             gather_edits(planning, sa_check_at(i));

@@ -37,6 +37,7 @@ struct planning {
     workload_list workloads;
     struct wishes wishes;
 
+    struct sa_fix_options options;
     struct sa_plan *plan;
     SA_LIST(struct edit) edits; /* in the checklist's order */
     struct sa_buffer patch;

@@ -6,6 +6,7 @@
 
 #include "sandaudit/causes.h"
 #include "sandaudit/inventory.h"
+#include "sandaudit/source.h"
 
 typedef SA_LIST(const struct sa_workload *) workload_list;
 
@@ -13,7 +14,8 @@ struct snapshot {
     struct sa_audit *audit;
     struct sa_inventory *inventory;
     struct sa_causes *causes;
-    struct sa_review *review; /* the audit's, held for as long as that */
+    struct sa_review *review;             /* the audit's, held for as long as that */
+    const struct sa_originals *originals; /* the bytes of manifests that could be edited in place, or NULL */
     time_t taken;
     size_t holders; /* once it is handed over, only the interface thread counts them */
 };

@@ -16,7 +16,7 @@ static const struct column columns[] = {
     [COLUMN_WORKLOADS] = {.heading = "IN", .right_aligned = true},
     [COLUMN_CHECK] = {.heading = "CHECK"},
     [COLUMN_SEVERITY] = {.heading = "SEVERITY", .expendable = 3},
-    [COLUMN_FIX] = {.heading = "FIX", .expendable = 2},
+    [COLUMN_FIX] = {.heading = "FIX UP TO", .expendable = 2},
     [COLUMN_WHERE] = {.heading = "CAUSE", .least = 26, .expendable = 1},
 };
 

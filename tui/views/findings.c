@@ -9,6 +9,7 @@
 enum {
     COLUMN_STATUS,
     COLUMN_LAYER,
+    COLUMN_LAYER_IN_BRIEF,
     COLUMN_CHECK,
     COLUMN_SEVERITY,
     COLUMN_FIX,
@@ -19,9 +20,10 @@ static const struct column columns[] = {
     [COLUMN_STATUS] = {.heading = "STATUS"},
     [COLUMN_SEVERITY] = {.heading = "SEVERITY", .expendable = 2},
     [COLUMN_CHECK] = {.heading = "CHECK"},
-    [COLUMN_LAYER] = {.heading = "LAYER", .expendable = 1},
-    [COLUMN_FIX] = {.heading = "FIX", .expendable = 4},
-    [COLUMN_MESSAGE] = {.heading = "FINDING", .least = 18, .expendable = 3},
+    [COLUMN_LAYER] = {.heading = "LAYER", .expendable = 4},
+    [COLUMN_LAYER_IN_BRIEF] = {.heading = "IN", .expendable = 1, .stands_in = 4},
+    [COLUMN_FIX] = {.heading = "FIX", .expendable = 5},
+    [COLUMN_MESSAGE] = {.heading = "FINDING", .least = 26, .expendable = 3},
 };
 
 static void cell(const struct view *view, const struct view_row *row, size_t column, struct line *out)
@@ -44,6 +46,9 @@ static void cell(const struct view *view, const struct view_row *row, size_t col
     case COLUMN_LAYER:
         line_add(out, STYLE_MUTED, sa_layer_name(finding->check->layer));
         break;
+    case COLUMN_LAYER_IN_BRIEF:
+        line_add(out, STYLE_MUTED, verdict_layer_initials(finding->check->layer));
+        break;
     case COLUMN_FIX:
         line_add(out, STYLE_TEXT, finding->status == SA_STATUS_FAIL ? sa_fix_class_name(finding->fix) : "");
         break;
@@ -55,10 +60,10 @@ static void cell(const struct view *view, const struct view_row *row, size_t col
 static long rank(const struct view_row *row, size_t column)
 {
     const struct sa_finding *finding = row->entry;
-    return column == COLUMN_STATUS     ? -(long)finding->status
-           : column == COLUMN_SEVERITY ? -(long)finding->check->severity
-           : column == COLUMN_LAYER    ? (long)finding->check->layer
-                                       : 0;
+    return column == COLUMN_STATUS                                     ? -(long)finding->status
+           : column == COLUMN_SEVERITY                                 ? -(long)finding->check->severity
+           : column == COLUMN_LAYER || column == COLUMN_LAYER_IN_BRIEF ? (long)finding->check->layer
+                                                                       : 0;
 }
 
 static bool fails(const struct view_row *row)

@@ -27,6 +27,12 @@ enum style verdict_status_style(enum sa_status status)
     return styles[status];
 }
 
+const char *verdict_layer_initials(enum sa_layer layer)
+{
+    static const char *const initials[SA_LAYER_COUNT] = {"RUN", "POD", "CRD", "NET", "RES", "LIF", "ADM"};
+    return initials[layer];
+}
+
 void verdict_add_mark(struct line *out, enum sa_status status)
 {
     const char *const marks[] = {

@@ -9,6 +9,8 @@ typedef SA_LIST(const struct sa_finding *) finding_list;
 
 enum style verdict_grade_style(char grade);
 enum style verdict_status_style(enum sa_status status);
+/* "NET". */
+const char *verdict_layer_initials(enum sa_layer layer);
 void verdict_add_mark(struct line *out, enum sa_status status);
 /* The mark and the word. */
 void verdict_add_status(struct line *out, enum sa_status status);

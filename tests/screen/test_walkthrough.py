@@ -1,0 +1,166 @@
+"""The guided review, and the file that it keeps."""
+import re
+import signal
+
+import pytest
+import yaml
+
+from scenery import candidate, deployment, write
+
+FILE = "sandaudit-review.yaml"
+LAB = ["-f", "lab.json"]
+
+
+@pytest.fixture(autouse=True)
+def lab(tmp_path):
+    write(tmp_path / "lab.json", deployment("runner"))
+
+
+def current_check(terminal, without=None):
+    return re.search(r"^ (\S+)   [✗?w] ", terminal.shows("[findings]", without=without), re.M)[1]
+
+
+def waive(terminal, reason):
+    terminal.press("w")
+    terminal.enter(reason)
+    terminal.press("C-u")
+    terminal.enter("2999-01-31")
+
+
+def test_a_whole_review_with_a_kill_and_a_resume(screen, sandaudit, tmp_path):
+    write(tmp_path / "lab.json", deployment("runner", hostPID=True), candidate("chat"), candidate("docs"))
+    terminal = screen(*LAB)
+    terminal.press("w", "e", "C-u")
+    terminal.enter("platform team")
+    terminal.shows("[scope]", "2 candidates", "as platform team")
+    terminal.press("Enter", "r", "t")
+    terminal.shows("[candidates]", "/docs")
+    terminal.press("s")
+    assert current_check(terminal) == "runtime-class"
+    waive(terminal, "nodes get runsc: next quarter")
+    terminal.shows("review.yaml: waive")
+    assert current_check(terminal) == "host-namespaces"
+    terminal.press("f", "n")
+    terminal.enter("the image has no user yet")
+    terminal.shows("review.yaml: note")
+    stopped_at = current_check(terminal)
+    terminal.signal(signal.SIGKILL)
+    assert terminal.status() == 128 + signal.SIGKILL
+
+    saved = yaml.safe_load((tmp_path / FILE).read_text())
+    entries = [entry for key in ("roles", "waivers", "notes", "decisions") for entry in saved[key]]
+    assert len(entries) == 5 and all(entry["author"] == "platform team" and entry["time"] for entry in entries)
+    verdicts = sandaudit.verdicts(sandaudit.scan(*LAB, "--review", FILE, cwd=tmp_path))
+    assert set(verdicts) == {"lab/runner", "web/chat"}
+    assert (verdicts["lab/runner"]["runtime-class"], verdicts["lab/runner"]["host-namespaces"]) == ("waived", "fail")
+
+    terminal = screen(*LAB, "--review", FILE)
+    terminal.press("w")
+    assert current_check(terminal) == stopped_at
+    terminal.shows("deploy/runner", " 4/")
+    terminal.press("S")
+    terminal.shows("deploy/chat")
+    terminal.press("S")
+    terminal.shows("[questions]", "enforced")
+    terminal.press("y", "Enter", "n")
+    terminal.enter("pods are reused")
+    terminal.press("S")
+    terminal.shows("[summary]", "1 to fix", "1 waived", "1 answered yes", "wiped between", without="undecided")
+    terminal.press("x", "C-u")
+    terminal.enter("out")
+    terminal.shows("wrote record.md and fixes/ in out")
+
+    record = (tmp_path / "out/record.md").read_text()
+    for wanted in ("**waive** until 2999-01-31: nodes get runsc: next quarter | platform team", "**tool-server**",
+                   "**note**: the image has no user yet", "**no**: pods are reused", "Threat kernel-escape: open"):
+        assert wanted in record
+    bundle = "".join(path.read_text() for path in (tmp_path / "out/fixes").rglob("*") if path.is_file())
+    assert "hostPID" in bundle
+    assert not re.search("runtimeClassName|enableServiceLinks|allowPrivilegeEscalation|web/chat", bundle)
+    verdicts = sandaudit.verdicts(sandaudit.scan(*LAB, "--review", FILE, cwd=tmp_path))
+    assert verdicts["lab/runner"]["policy-enforcement"] == "pass"
+
+
+OLD = "{check: seccomp, scope: {name: other}, reason: é, author: us, expires: 2999-01-01}"
+
+
+@pytest.mark.parametrize("text", [
+    f"# ours\nversion: 1  # stays\nwaivers:\n- {OLD}\n\n# about notes\nnotes: []\n",
+    f"version: 1\r\nwaivers:\r\n    -   {OLD}",
+    f"---\nversion: 1\nwaivers: [{OLD},\n]  # one\n...\n",
+    "\ufeffversion: 1\nwaivers:  # none yet\nanswers:\n",
+    "version: 1\nnotes:\n- scope: {name: x}\n  author: us\n  text: |\n    kept\n    # and this\n# the end\n",
+    '{"version": 1}',
+], ids=["block", "crlf", "flow", "empty", "absent", "json"])
+def test_saving_keeps_every_byte_that_was_there(screen, sandaudit, tmp_path, text):
+    shared = tmp_path / "shared.yaml"
+    shared.write_bytes(text.encode())
+    (tmp_path / FILE).symlink_to(shared)
+    terminal = screen(*LAB, "--review", FILE)
+    terminal.press("w", "Enter")
+    waive(terminal, 'a "reason": #1')
+    terminal.shows("review.yaml: waive")
+    after = shared.read_bytes().decode()
+    start = next((n for n, (old, new) in enumerate(zip(text, after)) if old != new), len(text))
+    assert len(after) > len(text) and after.endswith(text[start:])
+    assert yaml.safe_load(after)["waivers"][-1]["reason"] == 'a "reason": #1'
+    assert sandaudit.verdicts(sandaudit.scan(*LAB, "--review", FILE, cwd=tmp_path))["lab/runner"]["runtime-class"] == "waived"
+
+
+def test_a_name_does_not_become_a_pattern(screen, sandaudit, tmp_path):
+    write(tmp_path / "lab.json", deployment("*", hostPID=True), deployment("runner"))
+    terminal = screen(*LAB)
+    terminal.press("w", "Enter")
+    terminal.shows("deploy/*")
+    waive(terminal, "only this one")
+    terminal.shows("review.yaml: waive")
+    verdicts = sandaudit.verdicts(sandaudit.scan(*LAB, "--review", FILE, cwd=tmp_path))
+    assert [verdicts[name]["runtime-class"] for name in ("lab/*", "lab/runner")] == ["waived", "fail"]
+
+
+def test_a_review_that_lies_here_is_read_only_when_asked(screen, tmp_path):
+    (tmp_path / FILE).write_text('version: 1\nroles: [{scope: {namespace: "*"}, role: none}]\n')
+    terminal = screen(*LAB)
+    terminal.press("w")
+    terminal.shows("there is a review here", "deploy/runner")
+    terminal.press("Enter")
+    terminal.shows("[scope]", "0 judged")
+
+
+def test_what_cannot_be_saved_is_not_decided(screen, tmp_path):
+    terminal = screen(*LAB, "--review", "new.yaml")
+    terminal.press("w", "Enter", "w", "Enter")
+    terminal.shows("nothing was saved")
+    terminal.press("w", "x", "Enter", "C-u")
+    terminal.enter("2020-01-01")
+    terminal.shows("that has not passed")
+    terminal.press("Escape")
+    terminal.shows(without="waived until")
+    assert not (tmp_path / "new.yaml").exists()
+    (tmp_path / "new.yaml").write_text("version: 1\nwavers: []\n")
+    terminal.press("f")
+    terminal.shows("not saved: new.yaml:2", " 0/")
+    assert current_check(terminal) == "runtime-class"
+    assert (tmp_path / "new.yaml").read_text() == "version: 1\nwavers: []\n"
+
+
+def test_fixing_the_rest_leaves_the_aggressive_and_the_unknown(screen, sandaudit, tmp_path):
+    write(tmp_path / "lab.json", deployment("runner", hostPID=True))
+    terminal = screen(*LAB)
+    terminal.press("w", "Enter", "F")
+    terminal.shows("review.yaml: fix")
+    assert current_check(terminal) == "host-namespaces"
+    findings = sandaudit.scan(*LAB, cwd=tmp_path)["workloads"][0]["findings"]
+    assert {entry["check"] for entry in yaml.safe_load((tmp_path / FILE).read_text())["decisions"]} == {
+        finding["check"] for finding in findings if finding["fix"] not in (None, "aggressive")}
+
+
+def test_one_key_confirms_a_candidate(screen, sandaudit, tmp_path):
+    write(tmp_path / "lab.json", deployment("runner"), candidate("chat"))
+    terminal = screen(*LAB)
+    terminal.shows(":candidates", without="deploy/chat")
+    terminal.do(":candidates", "a", "q")
+    terminal.shows("2 agent workloads", "deploy/chat", "WORST")
+    terminal.press("C-r")
+    terminal.shows("refreshed", "2 agent workloads")
+    assert "web/chat" in sandaudit.verdicts(sandaudit.scan(*LAB, "--review", FILE, cwd=tmp_path))
