@@ -95,9 +95,9 @@ struct sa_agenda *sa_agenda_create(const struct sa_audit *audit)
     SA_APPEND(outline->steps, (struct sa_step){.stage = SA_STAGE_SUMMARY});
     for (size_t i = 0; i < review->roles.list.count; i++) {
         const struct role_rule *rule = &review->roles.list.items[i];
-        const struct signature *signature = &review->role_signatures.items[i];
+        const struct attribution *given = &review->role_attributions.items[i];
         SA_APPEND(outline->confirmations,
-                  (struct sa_confirmation){rule->target.description, rule->role, signature->author, signature->time});
+                  (struct sa_confirmation){rule->target.description, rule->role, given->author, given->time});
     }
     struct sa_agenda *agenda = &outline->agenda;
     agenda->audit = audit;

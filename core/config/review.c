@@ -150,8 +150,8 @@ struct sa_review *sa_review_load(const char *path, struct sa_error *error)
             ARENA_APPEND(arena, review->intents, read_intent(entry));
         review->roles = role_rules_read(field_get(top, "roles"));
         FIELD_EACH (entry, field_get(top, "roles"))
-            ARENA_APPEND(arena, review->role_signatures,
-                         (struct signature){field_string(field_get(entry, "author")), read_time(entry)});
+            ARENA_APPEND(arena, review->role_attributions,
+                         (struct attribution){field_string(field_get(entry, "author")), read_time(entry)});
     }
     if (top && settings_conclude(&review->settings, error))
         return review;

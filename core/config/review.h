@@ -40,7 +40,7 @@ struct intent {
 };
 
 /* Who gave the role rule at the same index, and when. */
-struct signature {
+struct attribution {
     const char *author;
     const char *time;
 };
@@ -52,7 +52,7 @@ struct sa_review {
     SA_LIST(struct review_note) notes;
     SA_LIST(struct intent) intents;
     struct role_rules roles;
-    SA_LIST(struct signature) role_signatures;
+    SA_LIST(struct attribution) role_attributions;
     atomic_size_t sharers; /* holders beyond the first */
 };
 

@@ -28,13 +28,13 @@ def waive(terminal, reason):
 
 
 def test_a_whole_review_with_a_kill_and_a_resume(screen, sandaudit, tmp_path):
-    write(tmp_path / "lab.json", deployment("runner", hostPID=True), candidate("chat"), candidate("docs"))
+    write(tmp_path / "lab.json", deployment("runner", hostPID=True), candidate("chat"), candidate("search"))
     terminal = screen(*LAB)
     terminal.press("w", "e", "C-u")
     terminal.enter("platform team")
     terminal.shows("[scope]", "2 candidates", "as platform team")
     terminal.press("Enter", "r", "t")
-    terminal.shows("[candidates]", "/docs")
+    terminal.shows("[candidates]", "/search")
     terminal.press("s")
     assert current_check(terminal) == "runtime-class"
     waive(terminal, "nodes get runsc: next quarter")

@@ -9,6 +9,7 @@
 enum {
     LEAST_WIDTH = 40,
     LEAST_HEIGHT = 10,
+    RULE_MARGINS = 7,
     FRAME_ROWS = 4, /* the header, the footer and a rule beside each */
 };
 
@@ -120,13 +121,44 @@ static void draw_centred(struct line *line, size_t y, size_t width)
     line_clear(line);
 }
 
+/* One too long for the rule below the view takes the view's last rows as well. Returns how many. */
+static size_t draw_message(const struct screen *screen, const struct line *beside, size_t width, size_t height)
+{
+    struct line message = {0};
+    struct page page = {0};
+    size_t rows = 0;
+    struct area rule = {.y = height - 2, .width = width};
+    if (line_width(&screen->message) + line_width(beside) + RULE_MARGINS <= width) {
+        line_add_line(&message, &screen->message);
+    } else if (screen->message.text.length) {
+        line_add_line(page_add_line(&page), &screen->message);
+        rows = page_wrap(&page, width - 2);
+        rows = rows < height / 3 ? rows : height / 3;
+        page_draw(&page, area_with_margins((struct area){.y = height - 1 - rows, .width = width, .height = rows}));
+        rule.y -= rows;
+    }
+    line_draw_rule(&message, beside, rule);
+    line_finish(&message);
+    page_finish(&page);
+    return rows;
+}
+
 static void draw_all(struct screen *screen, size_t width, size_t height)
 {
     struct line left = {0};
     struct line right = {0};
     header_draw(screen, width);
+    if (screen->busy)
+        line_printf(&right, STYLE_TEXT, "%s%s", screen->busy, theme_glyph(GLYPH_ELLIPSIS));
+    else if (screen->view && screen->loading)
+        add_progress(screen, &right);
+    else if (screen->view && !screen->message.text.length)
+        add_standing(screen, &right);
+    size_t message_rows = draw_message(screen, &right, width, height);
+
+    line_clear(&right);
     if (screen->view) {
-        view_draw(screen->view, (struct area){.y = 2, .width = width, .height = height - FRAME_ROWS});
+        view_draw(screen->view, (struct area){.y = 2, .width = width, .height = height - FRAME_ROWS - message_rows});
         add_crumbs(screen->view, &left);
         view_add_position(screen->view, &right);
     } else {
@@ -134,18 +166,6 @@ static void draw_all(struct screen *screen, size_t width, size_t height)
         draw_centred(&left, height / 2 - 1, width);
     }
     line_draw_rule(&left, &right, (struct area){.y = 1, .width = width});
-
-    line_clear(&left);
-    line_clear(&right);
-    line_add_line(&left, &screen->message);
-    line_cut(&left, width - 5);
-    if (screen->busy)
-        line_printf(&right, STYLE_TEXT, "%s%s", screen->busy, theme_glyph(GLYPH_ELLIPSIS));
-    else if (screen->view && screen->loading)
-        add_progress(screen, &right);
-    else if (screen->view && !left.text.length)
-        add_standing(screen, &right);
-    line_draw_rule(&left, &right, (struct area){.y = height - 2, .width = width});
     draw_footer(screen, height - 1, width - 1);
     line_finish(&left);
     line_finish(&right);
