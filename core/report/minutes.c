@@ -9,30 +9,31 @@
 
 typedef SA_LIST(struct sa_fix_choice) choice_list;
 
-/* Every change gets a choice, so that none comes along by default. */
 static void add_choices(const struct sa_step *step, choice_list *choices)
 {
     for (size_t i = 0; i < step->row->workload_count; i++)
         for (enum sa_fix_class fix_class = SA_FIX_SAFE; fix_class < SA_FIX_MANUAL; fix_class++)
-            SA_APPEND(*choices, (struct sa_fix_choice){step->row->workloads[i]->object, step->finding->check, fix_class,
-                                                       step->outcome == SA_OUTCOME_FIX});
+            SA_APPEND(*choices,
+                      (struct sa_fix_choice){step->row->workloads[i]->object, step->finding->check, fix_class, true});
 }
 
 struct sa_plan *sa_agenda_plan(const struct sa_agenda *agenda)
 {
     SA_LIST(const struct sa_workload *) workloads = {0};
     choice_list choices = {0};
-    for (size_t start = 0, end = 0; start < agenda->step_count; start = end) {
-        const struct sa_row *row = agenda->steps[start].row;
-        bool chosen = false;
-        for (; end < agenda->step_count && agenda->steps[end].row == row; end++)
-            chosen |= agenda->steps[end].outcome == SA_OUTCOME_FIX;
-        for (size_t i = start; chosen && i < end; i++)
-            add_choices(&agenda->steps[i], &choices);
-        for (size_t i = 0; chosen && i < row->workload_count; i++)
-            SA_APPEND(workloads, row->workloads[i]);
+    const struct sa_row *added = NULL;
+    for (const struct sa_step *step = agenda->steps; step < agenda->steps + agenda->step_count; step++) {
+        if (step->outcome != SA_OUTCOME_FIX)
+            continue;
+        add_choices(step, &choices);
+        for (size_t i = 0; step->row != added && i < step->row->workload_count; i++)
+            SA_APPEND(workloads, step->row->workloads[i]);
+        added = step->row;
     }
-    struct sa_fix_options options = {.up_to = SA_FIX_SAFE, .choices = choices.items, .choice_count = choices.count};
+    /* The rest are not asked for, rather than refused: a refusal would veto an edit that a chosen fix shares. */
+    const struct sa_check *const no_check = NULL;
+    struct sa_fix_options options = {
+        .only = &no_check, .only_count = 1, .choices = choices.items, .choice_count = choices.count};
     struct sa_plan *plan = sa_plan_create(agenda->audit, workloads.items, workloads.count, &options);
     free(workloads.items);
     free(choices.items);
@@ -46,7 +47,7 @@ static void add_text(struct sa_buffer *out, const char *text)
     sa_buffer_add_visible(&visible, text ? text : "");
     for (const char *at = sa_buffer_text(&visible); *at; at++) {
         bool active = strchr("\\`*_[]<>|&#~@$", *at) || sa_text_starts_with(at, "://") ||
-                      (*at == '.' && at > visible.data && at[-1] == 'w');
+                      (at - visible.data >= 3 && sa_text_starts_with(at - 3, "www."));
         sa_buffer_printf(out, "%s%c", active ? "\\" : "", *at);
     }
     sa_buffer_finish(&visible);

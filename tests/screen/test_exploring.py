@@ -138,7 +138,7 @@ def test_a_context_that_cannot_be_read_leaves_the_audit_on_screen(screen, tmp_pa
     terminal.enter(":ctx staging")
     cursor_reaches(terminal, "staging")
     terminal.press("Enter")
-    terminal.shows("kubeconfig:", '"staging-cluster"', "demo (dump)")
+    terminal.shows("kubeconfig:", "defined", "demo (dump)")
     terminal.press("q", "q")
     terminal.shows("WORST", without="stale")
     assert "F" in selected(terminal)

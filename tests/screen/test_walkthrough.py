@@ -74,6 +74,7 @@ def test_a_whole_review_with_a_kill_and_a_resume(screen, sandaudit, tmp_path):
     for wanted in ("**waive** until 2999-01-31: nodes get runsc: next quarter | platform team", "**tool-server**",
                    "**note**: the image has no user yet", "**no**: pods are reused", "Threat kernel-escape: open"):
         assert wanted in record
+    assert "does not settle" not in record
     bundle = "".join(path.read_text() for path in (tmp_path / "out/fixes").rglob("*") if path.is_file())
     assert "hostPID" in bundle
     assert not re.search("runtimeClassName|enableServiceLinks|allowPrivilegeEscalation|web/chat", bundle)
@@ -116,6 +117,17 @@ def test_a_name_does_not_become_a_pattern(screen, sandaudit, tmp_path):
     terminal.shows("review.yaml: waive")
     verdicts = sandaudit.verdicts(sandaudit.scan(*LAB, "--review", FILE, cwd=tmp_path))
     assert [verdicts[name]["runtime-class"] for name in ("lab/*", "lab/runner")] == ["waived", "fail"]
+
+
+def test_the_record_keeps_a_name_from_becoming_markup_and_says_what_is_undecided(screen, tmp_path):
+    write(tmp_path / "lab.json", deployment("a|<b>[c](http://d)"))
+    terminal = screen(*LAB)
+    terminal.do("w", "Tab", "Tab", "Tab", "x", "C-u", "=out")
+    terminal.shows("with no fix to bundle")
+    record = (tmp_path / "out/record.md").read_text()
+    assert r"lab/a\|\<b\>\[c\](http\://d)" in record and "**undecided**" in record
+    terminal.do("x", "C-u", "=out")
+    terminal.shows("not written: out")
 
 
 def test_a_review_that_lies_here_is_read_only_when_asked(screen, tmp_path):

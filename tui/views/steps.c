@@ -163,7 +163,7 @@ static void add_summary(struct page *page, const struct sa_agenda *agenda)
 {
     static const char *const labels[SA_OUTCOME_COUNT] = {
         [SA_OUTCOME_OPEN] = "undecided",   [SA_OUTCOME_FIX] = "to fix",     [SA_OUTCOME_WAIVE] = "waived",
-        [SA_OUTCOME_NOTE] = "noted",       [SA_OUTCOME_SKIP] = "skipped",   [SA_OUTCOME_ROLE] = "roles given",
+        [SA_OUTCOME_NOTE] = "noted",       [SA_OUTCOME_SKIP] = "skipped",   [SA_OUTCOME_ROLE] = "given a role",
         [SA_OUTCOME_YES] = "answered yes", [SA_OUTCOME_NO] = "answered no",
     };
     struct line *line = page_add_line(page);

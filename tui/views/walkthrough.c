@@ -253,7 +253,7 @@ static void perform(struct view *view, enum request request)
 static request_set takes(const struct view *view, request_set usual)
 {
     static const request_set by_stage[] = {
-        [SA_STAGE_SCOPE] = TAKES(BEGIN) | TAKES(REVIEWER),
+        [SA_STAGE_SCOPE] = TAKES(BEGIN),
         [SA_STAGE_CANDIDATES] = ROLE_REQUESTS | TAKES(SKIP) | TAKES(SKIP_REST) | TAKES(OPEN),
         [SA_STAGE_FINDINGS] = TAKES(CHOOSE_FIX) | TAKES(WAIVE) | TAKES(NOTE) | TAKES(SKIP) | TAKES(FIX_REST) |
                               TAKES(SKIP_REST) | TAKES(OPEN),
@@ -300,7 +300,7 @@ static void finish(struct view *view)
 
 const struct view_ops walkthrough_view = {
     .name = "walkthrough",
-    .requests = TAKES(NEXT_STEP) | TAKES(PREVIOUS_STEP) | TAKES(NEXT_PART) | TAKES(PREVIOUS_PART),
+    .requests = TAKES(REVIEWER) | TAKES(NEXT_STEP) | TAKES(PREVIOUS_STEP) | TAKES(NEXT_PART) | TAKES(PREVIOUS_PART),
     .takes = takes,
     .build = build,
     .position = position,
