@@ -26,7 +26,7 @@ ROUNDS = 8
 SIZE = (250, 70)
 IDLE_SECONDS = 5
 QUIET_SECONDS = 0.02
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 20
 
 
 class Screen:
@@ -76,9 +76,9 @@ class Screen:
 def browsing(chance: random.Random) -> str:
     """Keys that each change the screen, and that end where they began."""
     def moves() -> str:
-        return "".join(chance.choices(["j", "j", "jk", "\x06"], k=8)) + "Gg"
+        return "".join(chance.choices(["j", "j", "jk", "\x06\x02"], k=8)) + "Gg"
     return (f"{moves()}\rjj\r\rqqqyq??/sand\rqs"
-            f":pods\r{moves()}sS/task\rq:next\r:ns\r{moves()}:policies\rj:checks\rj:threats\rj:workloads\r")
+            f":pods\r{moves()}sS/task\rq:next\r:ns\rjjGg:policies\rj:checks\rj:threats\rj:workloads\r")
 
 
 def main() -> None:

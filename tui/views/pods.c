@@ -53,8 +53,12 @@ static void cell(const struct view *view, const struct view_row *row, size_t col
         add_optional(out, entry->node);
         break;
     default:
-        if (entry->owner != entry->object)
-            line_printf(out, STYLE_TEXT, "%s/%s", owner->kind, owner->name);
+        /* In pieces, since formatting is slow over thousands of rows. */
+        if (entry->owner != entry->object) {
+            line_add(out, STYLE_TEXT, owner->kind);
+            line_add(out, STYLE_TEXT, "/");
+            line_add(out, STYLE_TEXT, owner->name);
+        }
     }
 }
 

@@ -20,8 +20,7 @@ struct matcher {
 void lower_ascii(char *text, size_t length)
 {
     for (size_t i = 0; i < length; i++)
-        if (text[i] >= 'A' && text[i] <= 'Z')
-            text[i] = (char)(text[i] - 'A' + 'a');
+        text[i] = (char)(text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i]);
 }
 
 static regex_t *compile(const char *text)
