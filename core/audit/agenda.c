@@ -32,7 +32,8 @@ static bool is_about(const struct intent *intent, const struct sa_step *step)
         return step->question && sa_text_equal(intent->question, step->question->id);
     if (step->candidate)
         return !intent->check && names(&intent->target, step->candidate->object);
-    return intent->check == step->finding->check && names(&intent->target, step->row->workloads[0]->object);
+    return step->finding && intent->check == step->finding->check &&
+           names(&intent->target, step->row->workloads[0]->object);
 }
 
 /* What changes a verdict outranks an intent, and that a note. Of equals, the last stands. */

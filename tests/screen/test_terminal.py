@@ -81,7 +81,8 @@ def test_text_from_the_cluster_stays_text(screen, tmp_path):
     terminal = screen("-f", "lab.json", size=(200, 50))
     terminal.shows("deploy/" + spelled)
     for keys, wanted in [(["Enter"], "STATUS"), (["Enter"], "Why it matters"), (["y"], "kind: Deployment"),
-                         (["q", "f"], " up to test-first, "), ([":", "n", "s", "Enter"], r"lab\x1b[H")]:
+                         (["q", "f"], " up to test-first, "), (["w", "Enter"], "[findings]"),
+                         ([":", "n", "s", "Enter"], r"lab\x1b[H")]:
         terminal.press(*keys)
         text = terminal.shows(wanted, spelled)
         assert "\u202e" not in text and text.startswith(" sandaudit")

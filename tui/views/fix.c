@@ -58,10 +58,12 @@ static void receive_plan(void *data)
         return;
     }
     struct fix_state *state = order.view->state;
+    struct subject selection = view_selection(order.view);
     planning_release(state->shown);
     state->shown = order.planning;
     state->running = NULL;
     view_rebuild(order.view);
+    view_select(order.view, &selection);
     for (struct view *view = order.view->screen->view; view != order.view; view = view->parent)
         if (view->ops == &fix_text_view)
             view_rebuild(view);

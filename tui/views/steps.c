@@ -179,7 +179,7 @@ static void add_summary(struct page *page, const struct sa_agenda *agenda)
         if (agenda->steps[i].outcome == SA_OUTCOME_NO)
             line_add(page_add_indented(page, 2), STYLE_TEXT, agenda->steps[i].question->text);
     page_add_heading(page, "Workloads, before any fix");
-    for (const struct sa_step *step = agenda->steps, *end = step + 1; step->stage < SA_STAGE_QUESTIONS; step = end) {
+    for (const struct sa_step *step = agenda->steps, *end = NULL; step->stage < SA_STAGE_QUESTIONS; step = end) {
         size_t counts[SA_OUTCOME_COUNT] = {0};
         for (end = step; steps_share_part(step, end); end++)
             counts[end->outcome]++;

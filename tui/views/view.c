@@ -94,7 +94,7 @@ void view_pop(struct screen *screen)
     free(view);
 }
 
-static void select_likest(struct view *view, const struct subject *wanted)
+void view_select(struct view *view, const struct subject *wanted)
 {
     size_t best = TABLE_NO_ROW;
     int best_likeness = 0;
@@ -116,7 +116,7 @@ void view_update(struct view *view)
         return;
     view->snapshot = snapshot_hold(view->screen->snapshot);
     view_rebuild(view);
-    select_likest(view, &selection);
+    view_select(view, &selection);
     /* Last, because the selection points into it. */
     snapshot_release(old);
 }

@@ -67,6 +67,8 @@ void view_pop(struct screen *screen);
 void view_update(struct view *view);
 /* Builds it again from the snapshot that it has. */
 void view_rebuild(struct view *view);
+/* Puts the cursor on the row that is most like `wanted`, if any is. */
+void view_select(struct view *view, const struct subject *wanted);
 /* The view's state, which is zeroed at first. */
 void *view_state(struct view *view, size_t size) SA_NEVER_NULL;
 
