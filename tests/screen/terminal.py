@@ -55,7 +55,7 @@ class Terminal:
         self._temporary.cleanup()
 
     def text(self, attributes: bool = False) -> str:
-        return self._tmux("capture-pane", "-p", *(["-e"] if attributes else []))
+        return self._tmux("capture-pane", "-p", *(["-e", "-N"] if attributes else []))
 
     def transcript(self) -> str:
         """With what has scrolled away, and wrapped lines joined."""
