@@ -138,6 +138,7 @@ static void read_config(struct sa_config *config, const struct field *top)
         config->provider =
             (enum provider)settings_choice(provider, KNOWN("aws", "gcp", "azure", "alibaba", "oracle", "openstack",
                                                            "hetzner", "akamai", "scaleway", "other"));
+    config->theme = field_string(field_get(top, "theme"));
     config->roles = role_rules_read(field_get(top, "roles"));
     FIELD_EACH (entry, field_get(top, "kinds"))
         read_kind(entry);
@@ -153,10 +154,10 @@ struct sa_config *sa_config_load(const char *path, struct sa_error *error)
 {
     struct sa_config *config = sa_alloc(1, sizeof *config);
     *config = config_defaults;
-    const struct field *top = settings_open(
-        &config->settings, path,
-        KNOWN("profile", "provider", "roles", "kinds", "discovery", "runtimes", "vmNamespaces", "ceilings", "fixes"),
-        error);
+    const struct field *top = settings_open(&config->settings, path,
+                                            KNOWN("profile", "provider", "roles", "kinds", "discovery", "runtimes",
+                                                  "vmNamespaces", "ceilings", "fixes", "theme"),
+                                            error);
     if (top)
         read_config(config, top);
     if (top && settings_conclude(&config->settings, error))
@@ -170,6 +171,11 @@ void sa_config_destroy(struct sa_config *config)
     if (config)
         settings_finish(&config->settings);
     free(config);
+}
+
+const char *sa_config_theme(const struct sa_config *config)
+{
+    return config ? config->theme : NULL;
 }
 
 const char *sa_config_path(const struct sa_config *config)

@@ -50,6 +50,7 @@ struct vouched_runtime {
 struct sa_config {
     struct settings settings;
     enum sa_profile profile;
+    const char *theme;
     enum provider provider;
     struct role_rules roles;
     SA_LIST(struct signature) signatures;

@@ -31,6 +31,7 @@ void sa_review_destroy(struct sa_review *review);
 
 /* NULL for NULL. */
 const char *sa_config_path(const struct sa_config *config);
+const char *sa_config_theme(const struct sa_config *config);
 const char *sa_review_path(const struct sa_review *review);
 enum sa_profile sa_config_profile(const struct sa_config *config);
 

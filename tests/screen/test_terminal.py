@@ -106,6 +106,12 @@ def test_a_theme_file_is_laid_over_the_default(screen, tmp_path):
         assert (styles["sandaudit"], styles["enter"]) == (brand, "bold cyan")
 
 
+def test_the_config_names_a_theme_and_the_flag_beats_it(screen, tmp_path):
+    (tmp_path / ".sandaudit.yaml").write_text("version: 1\ntheme: monochrome\n")
+    assert not COLOUR.search(screen("--demo").text(attributes=True))
+    assert COLOUR.search(screen("--demo", "--theme", "default").text(attributes=True))
+
+
 @pytest.mark.parametrize("text, complaint", [
     (None, "the built-in ones are default, light"),
     ("name: red\nnames: red\n", 'mine.yaml:2: there is no role "names"'),

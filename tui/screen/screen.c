@@ -234,7 +234,7 @@ enum exit_status screen_run(const struct options *options)
     if (would_read_keyboard(&options->source))
         return console_fail("-f - reads standard input, which is the terminal; pipe the objects in");
     struct sa_error error = {0};
-    if (!theme_load(options->theme, &error))
+    if (!theme_load(options->theme ? options->theme : sa_config_theme(options->config), &error))
         return console_fail("%s", error.message);
     if (!terminal_open(&error))
         return console_fail("%s; `sandaudit scan` needs no screen", error.message);
