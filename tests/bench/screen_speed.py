@@ -104,7 +104,8 @@ def main() -> None:
             finally:
                 screen.close()
     figures = [("first paint", statistics.median(paints), 100), ("first list", statistics.median(lists), None),
-               ("key, median", statistics.median(keys), None), ("key, 99th percentile", keys[len(keys) * 99 // 100], 16),
+               ("key, median", statistics.median(keys), None),
+               ("key, 99th percentile", keys[len(keys) * 99 // 100], 16),
                ("key, slowest", keys[-1], None), (f"CPU in {IDLE_SECONDS} s idle", idle, 0)]
     print(f"The screen at {SIZE[0]}x{SIZE[1]} on a dump of {PODS} pods; {STARTS} starts, {len(keys)} keys")
     for name, value, target in figures:

@@ -19,7 +19,8 @@ def candidate(name):
 
 def kubeconfig(folder):
     """Its contexts name clusters that it does not define, so they lead nowhere."""
-    contexts = [{"name": name, "context": {"cluster": f"{name}-cluster", "user": "auditor"}} for name in ("staging", "prod")]
+    contexts = [{"name": name, "context": {"cluster": f"{name}-cluster", "user": "auditor"}}
+                for name in ("staging", "prod")]
     return write(folder / "kubeconfig", {"kind": "Config", "contexts": contexts})
 
 

@@ -65,4 +65,5 @@ def snapshot_of(capture: str) -> str:
 
     text = ["".join(part for _, part in runs).rstrip() for runs in rows]
     grid = ["".join(mark(style, character) for style, part in runs for character in part).rstrip() for runs in rows]
-    return "\n".join([*text, "=" * 20, *grid, "=" * 20, *(f"{letter} {style}" for style, letter in letters.items()), ""])
+    legend = [f"{letter} {style}" for style, letter in letters.items()]
+    return "\n".join([*text, "=" * 20, *grid, "=" * 20, *legend, ""])

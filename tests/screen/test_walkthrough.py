@@ -75,9 +75,9 @@ def test_a_whole_review_with_a_kill_and_a_resume(screen, sandaudit, tmp_path):
                    "**note**: the image has no user yet", "**no**: pods are reused", "Threat kernel-escape: open"):
         assert wanted in record
     assert "does not settle" not in record
-    bundle = "".join(path.read_text() for path in (tmp_path / "out/fixes").rglob("*") if path.is_file())
-    assert "hostPID" in bundle
-    assert not re.search("runtimeClassName|enableServiceLinks|allowPrivilegeEscalation|web/chat", bundle)
+    (patch,) = [path for path in (tmp_path / "out/fixes").glob("*/*.yaml") if "rollback" not in path.name]
+    change = yaml.safe_load(patch.read_text())["spec"]
+    assert change in [{"template": {"spec": {"hostPID": off}}} for off in (None, False)]
     verdicts = sandaudit.verdicts(sandaudit.scan(*LAB, "--review", FILE, cwd=tmp_path))
     assert verdicts["lab/runner"]["policy-enforcement"] == "pass"
 
@@ -105,7 +105,8 @@ def test_saving_keeps_every_byte_that_was_there(screen, sandaudit, tmp_path, tex
     start = next((n for n, (old, new) in enumerate(zip(text, after)) if old != new), len(text))
     assert len(after) > len(text) and after.endswith(text[start:])
     assert yaml.safe_load(after)["waivers"][-1]["reason"] == 'a "reason": #1'
-    assert sandaudit.verdicts(sandaudit.scan(*LAB, "--review", FILE, cwd=tmp_path))["lab/runner"]["runtime-class"] == "waived"
+    verdicts = sandaudit.verdicts(sandaudit.scan(*LAB, "--review", FILE, cwd=tmp_path))
+    assert verdicts["lab/runner"]["runtime-class"] == "waived"
 
 
 def test_a_name_does_not_become_a_pattern(screen, sandaudit, tmp_path):
