@@ -25,6 +25,7 @@ enum flag_group {
     FLAGS_GATE = 1 << 6,
     FLAGS_UNKNOWN_GATE = 1 << 7,
     FLAGS_SCAFFOLD = 1 << 8,
+    FLAGS_SCREEN = 1 << 9,
     FLAGS_AUDIT = FLAGS_SOURCE | FLAGS_LIVE | FLAGS_SCOPE | FLAGS_POLICY,
 };
 
@@ -54,6 +55,8 @@ struct options {
     bool all_namespaces;
     const char *config_path;
     const char *review_path;
+    bool may_create_review; /* the screen can, so there a missing file is no fault */
+    const char *theme;
     struct sa_config *config;
     struct sa_review *review;
     bool profile_given;

@@ -53,9 +53,38 @@ static void cell(const struct view *view, const struct view_row *row, size_t col
         add_optional(out, entry->node);
         break;
     default:
-        if (entry->owner != entry->object)
-            line_printf(out, STYLE_TEXT, "%s/%s", owner->kind, owner->name);
+        /* In pieces, since formatting is slow over thousands of rows. */
+        if (entry->owner != entry->object) {
+            line_add(out, STYLE_TEXT, owner->kind);
+            line_add(out, STYLE_TEXT, "/");
+            line_add(out, STYLE_TEXT, owner->name);
+        }
     }
+}
+
+static long rank(const struct view_row *row, size_t column)
+{
+    return column == COLUMN_SCORE && !row->subject.workload;
+}
+
+static bool fails(const struct view_row *row)
+{
+    return verdict_falls_short(row->subject.workload);
+}
+
+static void preview(const struct view *view, const struct view_row *row, struct area area, struct line *heading,
+                    struct page *out)
+{
+    (void)area;
+    const struct sa_pod_entry *entry = row->entry;
+    verdict_add_object(heading, STYLE_STRONG, entry->object);
+    for (size_t column = COLUMN_OWNER; column >= COLUMN_PHASE; column--) {
+        struct line *line = page_add_line(out);
+        line_printf(line, STYLE_MUTED, "%-9s", columns[column].heading);
+        cell(view, row, column, line);
+    }
+    line_printf(page_add_line(out), STYLE_MUTED, "%-9s%s", "ROLE",
+                entry->workload ? sa_role_name(entry->workload->role) : "none, so it is not judged");
 }
 
 static void build(struct view *view)
@@ -69,8 +98,9 @@ static void build(struct view *view)
     view_explain_if_empty(view, "No pod was seen in scope.");
 }
 
-static const struct view_ops *open_row(struct subject *subject)
+static const struct view_ops *open_row(const struct view *view, struct subject *subject)
 {
+    (void)view;
     if (!subject->workload)
         return &yaml_view;
     *subject = subject_of_workload(subject->workload);
@@ -84,5 +114,8 @@ const struct view_ops pods_view = {
     .columns = columns,
     .column_count = SA_COUNT(columns),
     .cell = cell,
+    .rank = rank,
+    .fails = fails,
+    .preview = preview,
     .open = open_row,
 };

@@ -2,6 +2,7 @@ core_sources += files(
   'client.c',
   'clock.c',
   'collection.c',
+  'contexts.c',
   'discovery.c',
   'dry_run.c',
   'encoding.c',
