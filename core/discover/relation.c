@@ -1,0 +1,282 @@
+#include "discover/relation.h"
+
+#include <string.h>
+
+#include "analysis/pod.h"
+#include "analysis/rbac/binding.h"
+#include "discover/discover.h"
+#include "discover/signatures.h"
+
+#define HOST_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789-"
+
+struct backends {
+    SA_LIST(struct dossier *) list;
+};
+
+struct survey {
+    struct matcher *matcher;
+    struct scene *scene;
+    struct map by_workload;
+    struct map backends;      /* by Service */
+    struct map sandbox_homes; /* a set of namespaces */
+    struct map recipes;       /* a sandbox's image, or a template's name, to its workload */
+};
+
+static void put_by_address(struct map *map, const void *key, void *value, struct arena *arena)
+{
+    map_put_bytes(map, arena_clone(arena, &key, 1, sizeof key), sizeof key, value);
+}
+
+static void *get_by_address(const struct map *map, const void *key)
+{
+    return map_get_bytes(map, (const char *)&key, sizeof key);
+}
+
+static struct survey survey_start(struct matcher *matcher, struct scene *scene, struct dossiers *dossiers)
+{
+    struct survey survey = {.matcher = matcher, .scene = scene};
+    for (size_t i = 0; i < dossiers->list.count; i++)
+        put_by_address(&survey.by_workload, dossiers->list.items[i].workload, &dossiers->list.items[i], matcher->arena);
+    return survey;
+}
+
+static void survey_finish(struct survey *survey)
+{
+    map_finish(&survey->by_workload);
+    map_finish(&survey->backends);
+    map_finish(&survey->sandbox_homes);
+    map_finish(&survey->recipes);
+}
+
+static const char *name_of(const struct survey *survey, const struct sa_object *object)
+{
+    return arena_format(survey->matcher->arena, "%s %s/%s", object->id.kind, object->id.ns, object->id.name);
+}
+
+static const char *host_in(const struct mention *mention)
+{
+    const char *scheme = strstr(mention->value, "://");
+    if (scheme)
+        return scheme + strlen("://");
+    bool is_address =
+        strchr(mention->value, ':') || strstr(mention->value, ".svc") || sa_text_ends_with(mention->variable, "HOST");
+    return is_address ? mention->value : NULL;
+}
+
+/* NAME, NAME.NAMESPACE or NAME.NAMESPACE.svc and whatever follows. */
+static const struct sa_object *service_in(const struct survey *survey, const struct mention *mention, const char *ns)
+{
+    const char *host = host_in(mention);
+    if (!host)
+        return NULL;
+    const char *name = arena_copy_bytes(survey->matcher->arena, host, strspn(host, HOST_LETTERS));
+    host += strlen(name);
+    if (*host == '.') {
+        ns = arena_copy_bytes(survey->matcher->arena, host + 1, strspn(host + 1, HOST_LETTERS));
+        host += strlen(ns) + 1;
+    }
+    return *host == '.' && !sa_text_starts_with(host, ".svc")
+               ? NULL
+               : cluster_find(survey->scene->cluster, KIND_SERVICE, ns, name);
+}
+
+static const struct backends *backends_of(struct survey *survey, const struct sa_object *service)
+{
+    struct arena *arena = survey->matcher->arena;
+    struct backends *backends = get_by_address(&survey->backends, service);
+    if (backends)
+        return backends;
+    backends = ARENA_NEW(arena, struct backends);
+    put_by_address(&survey->backends, service, backends, arena);
+    struct reader reader = {.arena = arena};
+    struct selector selector = {0};
+    selector_add_map(&selector, field_get(field_root(&reader, service), "spec.selector"));
+    struct workload_list workloads = scene_workloads_in(survey->scene, service->id.ns);
+    for (size_t i = 0; i < workloads.count && selector.requirements.count; i++) {
+        struct dossier *dossier = get_by_address(&survey->by_workload, workloads.items[i]);
+        if (dossier && selector_match(&selector, workload_labels(survey->scene, workloads.items[i])) == MATCH_YES)
+            ARENA_APPEND(arena, backends->list, dossier);
+    }
+    return backends;
+}
+
+/* The caller's word for an address says what stands behind it. */
+static const char *purpose_of(const struct mention *mention)
+{
+    if (text_has_phrase(mention->variable, "mcp") || text_has_phrase(mention->value, "mcp$"))
+        return FACT_CALLED_AS_TOOL;
+    if (text_has_phrase(mention->variable,
+                        "^sandbox|code sandbox|code execution|code executor|code interpreter|code runner"))
+        return FACT_CALLED_AS_SANDBOX;
+    return text_has_phrase(mention->variable, "agent url|agent endpoint|a2a") ? FACT_CALLED_AS_AGENT : NULL;
+}
+
+static void mark_callees(struct survey *survey, const struct dossier *caller, const struct mention *mention)
+{
+    const struct sa_object *object = caller->workload->object;
+    const struct sa_object *service = service_in(survey, mention, object->id.ns);
+    if (!service)
+        return;
+    const char *fact = purpose_of(mention);
+    if (!fact)
+        return;
+    const struct backends *backends = backends_of(survey, service);
+    const char *detail = arena_format(survey->matcher->arena, "by %s", name_of(survey, object));
+    for (size_t i = 0; i < backends->list.count; i++) {
+        /* Parts of one product often share one ConfigMap, which then holds each part's own address. */
+        if (backends->list.items[i] != caller)
+            matcher_note(survey->matcher, fact, detail, &backends->list.items[i]->clues);
+    }
+}
+
+/* Only what was granted to the account by name says what it is for. */
+static const struct grants *grants_of(struct scene *scene, const struct dossier *dossier)
+{
+    static const struct grants none;
+    const char *account = dossier->outline->account;
+    return account ? &holding_of(scene, AUDIENCE_ACCOUNT, dossier->workload->object->id.ns, account)->all : &none;
+}
+
+/* As opposed to a power that comes with a wildcard, or with a broad role such as `edit`. */
+static bool is_meant(const struct grant *grant, enum power power)
+{
+    const struct rule *rule = grant->role->conferred[power];
+    return rule && rule->field && !sa_text_among("*", rule->groups) &&
+           !sa_text_among(grant->role_name, WORDS("admin", "edit"));
+}
+
+static void read_managed_resources(struct survey *survey, const struct grant *grant, struct clues *clues)
+{
+    struct sa_buffer text = {0};
+    for (size_t i = 0; i < grant->role->rules.list.count; i++) {
+        const struct rule *rule = grant->role->rules.list.items[i];
+        bool changes = false;
+        for (EACH_WORD(verb, WORDS("*", "create", "update", "patch")))
+            changes |= sa_text_among(*verb, rule->verbs ? rule->verbs : WORDS(""));
+        for (EACH_WORD(resource, changes && rule->groups ? rule->resources : NULL)) {
+            sa_buffer_truncate(&text, 0);
+            sa_buffer_printf(&text, "%s/%s", rule->groups[0], *resource);
+            matcher_read(survey->matcher, IN_RIGHT, text.data, clues);
+        }
+    }
+    sa_buffer_finish(&text);
+}
+
+static void read_rights(struct survey *survey, struct dossier *dossier)
+{
+    const struct grants *grants = grants_of(survey->scene, dossier);
+    bool creates = false;
+    for (size_t i = 0; i < grants->list.count; i++) {
+        const struct grant *grant = grants->list.items[i];
+        if (!grant->role->conferred[POWER_CREATE_WORKLOADS] && !grant->role->conferred[POWER_START_SANDBOXES])
+            continue;
+        creates = true;
+        matcher_note(survey->matcher,
+                     is_meant(grant, POWER_START_SANDBOXES) ? FACT_CREATES_SANDBOXES : FACT_CREATES_WORKLOADS,
+                     grant_binding(grant, survey->matcher->arena), &dossier->clues);
+    }
+    for (size_t i = 0; i < grants->list.count && creates; i++)
+        if (!sa_text_among(grants->list.items[i]->role_name, WORDS("admin", "edit")))
+            read_managed_resources(survey, grants->list.items[i], &dossier->clues);
+}
+
+/* A rendered chart often gives the namespace of its account and bindings, and leaves out its workload's. */
+static void read_namesake(struct survey *survey, struct dossier *dossier)
+{
+    const struct sa_cluster *cluster = survey->scene->cluster;
+    const char *account = dossier->outline->account;
+    if (cluster->input != SA_INPUT_MANIFESTS || strcmp(dossier->workload->object->id.ns, "default") != 0 || !account ||
+        strcmp(account, "default") == 0)
+        return;
+    struct object_list accounts = cluster_all(cluster, KIND_SERVICE_ACCOUNT);
+    for (size_t i = 0; i < accounts.count; i++) {
+        if (strcmp(accounts.items[i]->id.name, account) != 0)
+            continue;
+        const struct grants *grants =
+            &holding_of(survey->scene, AUDIENCE_ACCOUNT, accounts.items[i]->id.ns, account)->all;
+        for (size_t g = 0; g < grants->list.count; g++)
+            if (is_meant(grants->list.items[g], POWER_START_SANDBOXES))
+                matcher_note(survey->matcher, FACT_NAMESAKE_CREATES_SANDBOXES, name_of(survey, accounts.items[i]),
+                             &dossier->clues);
+    }
+}
+
+void relate_before_roles(struct matcher *matcher, struct scene *scene, struct dossiers *dossiers)
+{
+    struct survey survey = survey_start(matcher, scene, dossiers);
+    for (size_t i = 0; i < dossiers->list.count; i++) {
+        struct dossier *dossier = &dossiers->list.items[i];
+        read_rights(&survey, dossier);
+        read_namesake(&survey, dossier);
+        for (size_t m = 0; m < dossier->outline->mentions.count; m++)
+            mark_callees(&survey, dossier, &dossier->outline->mentions.items[m]);
+    }
+    survey_finish(&survey);
+}
+
+static void find_sandboxes(struct survey *survey, const struct dossiers *dossiers)
+{
+    struct object_list namespaces = cluster_all(survey->scene->cluster, KIND_NAMESPACE);
+    const char *sandbox = sa_role_name(SA_ROLE_SANDBOX);
+    for (size_t i = 0; i < namespaces.count; i++)
+        if (sa_text_equal(object_label(namespaces.items[i], ROLE_KEY), sandbox) ||
+            sa_text_equal(object_annotation(namespaces.items[i], ROLE_KEY), sandbox))
+            map_put(&survey->sandbox_homes, namespaces.items[i]->id.name, survey);
+    for (size_t i = 0; i < dossiers->list.count; i++) {
+        const struct dossier *dossier = &dossiers->list.items[i];
+        struct workload *workload = dossier->workload;
+        if (workload->role != SA_ROLE_SANDBOX)
+            continue;
+        map_put(&survey->sandbox_homes, workload->object->id.ns, survey);
+        if (dossier->outline->image && *dossier->outline->image)
+            map_put(&survey->recipes, dossier->outline->image, workload);
+        if (workload->object->kind->custom)
+            map_put(&survey->recipes, workload->object->id.name, workload);
+        for (size_t u = 0; u < workload->users.count; u++)
+            map_put(&survey->recipes, workload->users.items[u]->id.name, workload);
+    }
+}
+
+static void follow_mention(struct survey *survey, struct dossier *dossier, const struct mention *mention)
+{
+    const struct workload *named = map_get(&survey->recipes, mention->value);
+    if (named && named != dossier->workload && text_has_phrase(mention->variable, "image|template|pool|warmpool"))
+        matcher_note(survey->matcher, FACT_NAMES_SANDBOX, name_of(survey, named->object), &dossier->clues);
+    const struct sa_object *service = service_in(survey, mention, dossier->workload->object->id.ns);
+    const struct backends *backends = service ? backends_of(survey, service) : NULL;
+    for (size_t i = 0; backends && i < backends->list.count; i++) {
+        const struct workload *callee = backends->list.items[i]->workload;
+        if (callee != dossier->workload && (callee->role == SA_ROLE_SANDBOX || callee->role == SA_ROLE_TOOL_SERVER)) {
+            matcher_note(survey->matcher, FACT_CALLS_TOOL, name_of(survey, callee->object), &dossier->clues);
+            return;
+        }
+    }
+}
+
+/* A right across the cluster reaches sandboxes too, but every operator has one. */
+static void read_reach(struct survey *survey, struct dossier *dossier)
+{
+    const struct grants *grants = grants_of(survey->scene, dossier);
+    struct arena *arena = survey->matcher->arena;
+    for (size_t i = 0; i < grants->list.count; i++) {
+        const struct grant *grant = grants->list.items[i];
+        if (grant->role->conferred[POWER_CREATE_WORKLOADS] && map_get(&survey->sandbox_homes, grant->ns))
+            matcher_note(survey->matcher, FACT_CREATES_AMONG_SANDBOXES,
+                         arena_format(arena, "%s in %s", grant_binding(grant, arena), grant->ns), &dossier->clues);
+    }
+}
+
+void relate_to_roles(struct matcher *matcher, struct scene *scene, struct dossiers *dossiers)
+{
+    struct survey survey = survey_start(matcher, scene, dossiers);
+    find_sandboxes(&survey, dossiers);
+    for (size_t i = 0; i < dossiers->list.count; i++) {
+        struct dossier *dossier = &dossiers->list.items[i];
+        if (dossier->workload->role == SA_ROLE_SANDBOX)
+            continue;
+        read_reach(&survey, dossier);
+        for (size_t m = 0; m < dossier->outline->mentions.count; m++)
+            follow_mention(&survey, dossier, &dossier->outline->mentions.items[m]);
+    }
+    survey_finish(&survey);
+}
