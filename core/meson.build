@@ -10,6 +10,7 @@ subdir('checks')
 subdir('audit')
 subdir('fix')
 subdir('report')
+subdir('history')
 
 core_headers = include_directories('.')
 core_libraries = [

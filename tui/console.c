@@ -30,6 +30,13 @@ void console_print(struct sa_buffer *text)
     sa_buffer_finish(text);
 }
 
+void console_remark(struct sa_buffer *text)
+{
+    fflush(stdout);
+    fputs(sa_buffer_text(text), stderr);
+    sa_buffer_finish(text);
+}
+
 struct progress {
     bool shown;
     bool paused;
@@ -63,7 +70,7 @@ static void pause_progress(void *data, bool lent)
     progress->paused = lent;
 }
 
-struct sa_audit *console_audit(const struct options *options)
+static struct sa_audit *load_and_audit(const struct options *options, FILE *snapshot)
 {
     struct progress progress = {0};
     struct sa_monitor monitor = {
@@ -72,12 +79,23 @@ struct sa_audit *console_audit(const struct options *options)
         .data = &progress,
     };
     struct sa_error error = {0};
-    struct sa_cluster *cluster = sa_source_load(&options->source, &monitor, &error);
+    struct sa_cluster *cluster = snapshot ? sa_snapshot_take(&options->source, &monitor, snapshot, &error)
+                                          : sa_source_load(&options->source, &monitor, &error);
     struct sa_audit *audit = cluster ? sa_audit_create(cluster, &options->audit) : NULL;
     clear_progress(&progress);
     if (!audit)
         console_fail("%s", error.message);
     return audit;
+}
+
+struct sa_audit *console_audit(const struct options *options)
+{
+    return load_and_audit(options, NULL);
+}
+
+struct sa_audit *console_snapshot(const struct options *options)
+{
+    return load_and_audit(options, stdout);
 }
 
 enum exit_status console_conclude(struct sa_audit *audit)

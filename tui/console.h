@@ -8,8 +8,12 @@
 enum exit_status console_fail(const char *format, ...) SA_PRINTF(1, 2);
 /* Writes the text to standard output, and finishes the buffer. */
 void console_print(struct sa_buffer *text);
+/* The same for standard error, after all that was printed. */
+void console_remark(struct sa_buffer *text);
 /* Loads and audits, with progress on a terminal. Returns NULL once it has said why it could not. */
 struct sa_audit *console_audit(const struct options *options);
+/* The same, and prints what was loaded as a snapshot. */
+struct sa_audit *console_snapshot(const struct options *options);
 /* Prints the audit's problems and notes, destroys it, and returns the status that they call for. */
 enum exit_status console_conclude(struct sa_audit *audit);
 

@@ -7,7 +7,8 @@
 #include "console.h"
 #include "screen/screen.h"
 
-static const struct command *const commands[] = {&scan_command, &fix_command, &explain_command, &rbac_command};
+static const struct command *const commands[] = {&scan_command, &fix_command,     &snapshot_command,
+                                                 &diff_command, &explain_command, &rbac_command};
 
 static const struct command *find_command(const char *name)
 {
@@ -59,7 +60,7 @@ static enum exit_status run_command(const struct command *command, const struct 
 {
     const word_list *words = &options->words;
     size_t most_words = command->operand ? 2 : 1;
-    if (words->count > most_words)
+    if (words->count > most_words && !sa_text_ends_with(command->operand, "..."))
         return console_fail("%s does not take \"%s\"%s", command->name, words->items[most_words],
                             command->flag_groups & FLAGS_SOURCE ? "; a file needs its own -f" : "");
     const char *stray = options_given(options, ~(command->flag_groups | FLAGS_GENERAL));
@@ -97,7 +98,8 @@ static enum exit_status run(struct options *options)
     const char *stray = options_given(options, FLAGS_FIX | FLAGS_SCAFFOLD);
     if (stray)
         return console_fail("--%s applies only to %s", stray, options_given(options, FLAGS_FIX) ? "fix" : "scaffold");
-    return options->output || !isatty(STDOUT_FILENO) ? run_command(&scan_command, options) : screen_run(options);
+    bool prints = options->output || options_have_gate(options) || !isatty(STDOUT_FILENO);
+    return prints ? run_command(&scan_command, options) : screen_run(options);
 }
 
 /* A handler rather than SIG_IGN, which a login plugin would inherit. */

@@ -10,10 +10,12 @@ tui_headers = include_directories('.')
 curses = dependency('ncursesw').partial_dependency(link_args: true)
 tui_libraries = [core, curses, dependency('yaml-0.1')]
 tui_sources = [default_theme] + files(
+  'commands/diff.c',
   'commands/explain.c',
   'commands/fix.c',
   'commands/rbac.c',
   'commands/scan.c',
+  'commands/snapshot.c',
   'console.c',
   'main.c',
   'options.c',

@@ -19,6 +19,10 @@ enum flag_id {
     FLAG_PROFILE,
     FLAG_CONFIG,
     FLAG_REVIEW,
+    FLAG_FAIL_ON,
+    FLAG_FAIL_UNDER,
+    FLAG_BASELINE,
+    FLAG_ALLOW_EMPTY,
     FLAG_FAIL_ON_UNKNOWN,
     FLAG_RUNTIME,
     FLAG_GATEWAY,
@@ -55,6 +59,10 @@ static const struct flag flags[] = {
     [FLAG_PROFILE] = {FLAGS_POLICY, 0, "profile", "NAME", "standard (the default) or strict"},
     [FLAG_CONFIG] = {FLAGS_POLICY, 0, "config", "FILE", "instead of .sandaudit.yaml, here or the user's own"},
     [FLAG_REVIEW] = {FLAGS_POLICY, 0, "review", "FILE", "waivers, answers and confirmed roles"},
+    [FLAG_FAIL_ON] = {FLAGS_GATE, 0, "fail-on", "SEVERITY", "exit 1 for a failure this grave or graver"},
+    [FLAG_FAIL_UNDER] = {FLAGS_GATE, 0, "fail-under", "SCORE", "exit 1 if any workload scores less"},
+    [FLAG_BASELINE] = {FLAGS_GATE, 0, "baseline", "REPORT", "exit 1 only for what this JSON report lacks"},
+    [FLAG_ALLOW_EMPTY] = {FLAGS_GATE, 0, "allow-empty", NULL, "pass even if no workload was judged"},
     [FLAG_FAIL_ON_UNKNOWN] = {FLAGS_UNKNOWN_GATE, 0, "fail-on-unknown", NULL, "exit 1 for an unknown too"},
     [FLAG_RUNTIME] = {FLAGS_SCAFFOLD, 0, "runtime", "NAME", "gvisor (the default) or kata"},
     [FLAG_GATEWAY] = {FLAGS_SCAFFOLD, 0, "gateway", "NS/APP:PORT", "the one way out that sandboxes get"},
@@ -113,6 +121,21 @@ static bool parse_checks(struct options *options, const char *list, struct sa_er
             return true;
         list += length + 1;
     }
+}
+
+static bool parse_severity(const char *name, enum sa_severity *severity)
+{
+    for (*severity = SA_SEVERITY_LOW; *severity <= SA_SEVERITY_CRITICAL; (*severity)++)
+        if (strcmp(name, sa_severity_name(*severity)) == 0)
+            return true;
+    return false;
+}
+
+static bool parse_score(const char *text, int *score)
+{
+    long value = text[strspn(text, "0123456789")] ? -1 : strtol(text, NULL, 10);
+    *score = (int)value;
+    return value >= 0 && value <= 100;
 }
 
 static bool apply(struct options *options, const struct flag *flag, const char *value, struct sa_error *error)
@@ -177,6 +200,22 @@ static bool apply(struct options *options, const struct flag *flag, const char *
         options->profile_given = true;
         if (!sa_profile_parse(value, &options->audit.profile))
             expected = "standard or strict";
+        break;
+    case FLAG_FAIL_ON:
+        options->gate.on_failure = true;
+        if (!parse_severity(value, &options->gate.least_severity))
+            expected = "low, medium, high or critical";
+        break;
+    case FLAG_FAIL_UNDER:
+        options->fail_under_given = true;
+        if (!parse_score(value, &options->gate.least_score))
+            expected = "a whole score from 0 to 100";
+        break;
+    case FLAG_BASELINE:
+        options->baseline = value;
+        break;
+    case FLAG_ALLOW_EMPTY:
+        options->gate.allow_empty = true;
         break;
     case FLAG_FAIL_ON_UNKNOWN:
         options->fail_on_unknown = true;
@@ -299,7 +338,10 @@ bool options_parse(struct options *options, int argc, char *const *argv, struct 
 
 bool options_load_files(struct options *options, struct sa_error *error)
 {
-    char *path = options->config_path ? sa_copy(options->config_path) : sa_config_find();
+    /* A config that lies beside the manifests could excuse the very change that is gated. */
+    char *path = options->config_path         ? sa_copy(options->config_path)
+                 : options_have_gate(options) ? NULL
+                                              : sa_config_find();
     options->audit.config = options->config = path ? sa_config_load(path, error) : NULL;
     bool loaded = !path || options->config;
     free(path);
@@ -330,6 +372,11 @@ const char *options_given(const struct options *options, unsigned groups)
         if (options->given.items[i]->group & groups)
             return options->given.items[i]->name;
     return NULL;
+}
+
+bool options_have_gate(const struct options *options)
+{
+    return options_given(options, FLAGS_GATE | FLAGS_UNKNOWN_GATE);
 }
 
 void options_describe(unsigned groups, struct sa_buffer *out)

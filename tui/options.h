@@ -6,6 +6,7 @@
 
 #include "sandaudit/audit.h"
 #include "sandaudit/fix.h"
+#include "sandaudit/history.h"
 #include "sandaudit/source.h"
 #include "sandaudit/text.h"
 
@@ -36,6 +37,9 @@ struct options {
     const char *output;
     const char *out_dir;
     bool write;
+    struct sa_gate gate; /* what --fail-on, --fail-under and --allow-empty say */
+    bool fail_under_given;
+    const char *baseline;
     bool fail_on_unknown;
     bool kata;
     const char *gateway;
@@ -67,6 +71,7 @@ void options_finish(struct options *options);
 
 /* The long name of a flag that was given from one of `groups`, or NULL. */
 const char *options_given(const struct options *options, unsigned groups);
+bool options_have_gate(const struct options *options);
 /* Adds a line of help for each flag in `groups`. */
 void options_describe(unsigned groups, struct sa_buffer *out);
 

@@ -264,7 +264,7 @@ void coverage_settle(struct sa_cluster *cluster)
                       (cluster->input == SA_INPUT_LIVE && kind->fetch == FETCH_NAMES_ON_REQUEST &&
                        (record->reason || record->read_everywhere));
         if (!record->reason)
-            coverage_explain(cluster, id, "not requested", "run the audit again");
+            coverage_explain(cluster, id, COVERAGE_NOT_REQUESTED, "run the audit again");
         if (wanted && !record->not_installed)
             publish(cluster, kind);
     }

@@ -6,6 +6,9 @@
 
 #include "cluster/cluster.h"
 
+/* The reason for a kind that no source has spoken of. */
+#define COVERAGE_NOT_REQUESTED "not requested"
+
 /* For sources, before sealing. Live, a kind is unseen wherever it was not marked. A file source marks only the
  * kind of a typed list that came empty or spans namespaces. */
 

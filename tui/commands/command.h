@@ -16,6 +16,8 @@ struct command {
 
 extern const struct command scan_command;
 extern const struct command fix_command;
+extern const struct command snapshot_command;
+extern const struct command diff_command;
 extern const struct command explain_command;
 extern const struct command rbac_command;
 

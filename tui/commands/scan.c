@@ -1,24 +1,57 @@
 #include "commands/command.h"
 #include "console.h"
+#include "sandaudit/formats.h"
 #include "sandaudit/report.h"
+
+static void print_report(const struct sa_audit *audit, const char *format)
+{
+    static const struct {
+        const char *format;
+        void (*print)(const struct sa_audit *audit, FILE *out);
+    } reports[] = {{"table", sa_report_table}, {"json", sa_report_json},         {"sarif", sa_report_sarif},
+                   {"html", sa_report_html},   {"markdown", sa_report_markdown}, {"junit", sa_report_junit}};
+    for (size_t i = 0; i < SA_COUNT(reports); i++)
+        if (sa_text_equal(format, reports[i].format))
+            reports[i].print(audit, stdout);
+}
+
+static enum exit_status scan(const struct options *options, const struct sa_gate *gate, const char *format)
+{
+    struct sa_audit *audit = console_audit(options);
+    if (!audit)
+        return STATUS_TROUBLE;
+    print_report(audit, format);
+    struct sa_buffer outcome = {0};
+    bool passes = !options_have_gate(options) || sa_gate_passes(gate, audit, &outcome);
+    enum exit_status status = console_conclude(audit);
+    console_remark(&outcome);
+    return status == STATUS_OK && !passes ? STATUS_GATE_FAILED : status;
+}
 
 static enum exit_status run(const struct options *options, const char *operand, const char *format)
 {
     (void)operand;
-    struct sa_audit *audit = console_audit(options);
-    if (!audit)
-        return STATUS_TROUBLE;
-    if (sa_text_equal(format, "json"))
-        sa_report_json(audit, stdout);
-    else
-        sa_report_table(audit, stdout);
-    return console_conclude(audit);
+    struct sa_gate gate = options->gate;
+    gate.on_unknown = options->fail_on_unknown;
+    if (gate.allow_empty && !gate.on_failure && !gate.on_unknown && !options->fail_under_given && !options->baseline)
+        return console_fail("--allow-empty needs a gate: --fail-on, --fail-under, --fail-on-unknown or --baseline");
+    /* A gate that names no threshold must not let every failure through. */
+    gate.on_failure |= !options->fail_under_given;
+    struct sa_error error = {0};
+    struct sa_observation *baseline =
+        options->baseline ? sa_observation_load(options->baseline, &options->audit, &error) : NULL;
+    if (options->baseline && !baseline)
+        return console_fail("--baseline: %s", error.message);
+    gate.baseline = baseline;
+    enum exit_status status = scan(options, &gate, format);
+    sa_observation_destroy(baseline);
+    return status;
 }
 
 const struct command scan_command = {
     .name = "scan",
-    .summary = "print the audit",
-    .formats = (const char *const[]){"table", "json", NULL},
-    .flag_groups = FLAGS_AUDIT,
+    .summary = "print the audit, and gate a pipeline on it",
+    .formats = (const char *const[]){"table", "json", "sarif", "html", "markdown", "junit", NULL},
+    .flag_groups = FLAGS_AUDIT | FLAGS_GATE | FLAGS_UNKNOWN_GATE,
     .run = run,
 };

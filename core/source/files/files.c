@@ -37,17 +37,20 @@ static void explain_emptiness(const struct sa_cluster *cluster, struct sa_error 
     sa_buffer_finish(&text);
 }
 
-static struct sa_cluster *finish(struct intake *intake, enum sa_input input, struct sa_error *error)
+static struct sa_cluster *finish(struct intake *intake, enum sa_input input, struct snapshot_origin *origin,
+                                 struct sa_error *error)
 {
     struct sa_cluster *cluster = intake->cluster;
     intake_finish(intake);
-    if (!intake->cancelled && cluster->object_count) {
+    bool refused = intake->snapshots.count && !snapshot_restore(&intake->snapshots, cluster, &input, origin, error);
+    json_decref(intake->snapshots.first);
+    if (!intake->cancelled && !refused && cluster->object_count) {
         cluster_seal(cluster, input);
         return cluster;
     }
     if (intake->cancelled)
         sa_error_set(error, "cancelled");
-    else
+    else if (!refused)
         explain_emptiness(cluster, error);
     sa_cluster_destroy(cluster);
     return NULL;
@@ -59,7 +62,21 @@ struct sa_cluster *files_load_text(const char *name, const char *text, size_t le
     static const struct sa_monitor silent = {0};
     struct intake intake = start(name, source, &silent);
     folder_read_named(&intake, name, stream_from_text(text, length));
-    return finish(&intake, source->input_as, error);
+    return finish(&intake, source->input_as, &(struct snapshot_origin){0}, error);
+}
+
+static struct intake read_paths(const struct sa_source *source, const struct sa_monitor *monitor,
+                                struct sa_buffer *report)
+{
+    struct sa_buffer label = {0};
+    sa_buffer_add(&label, strcmp(source->paths[0], "-") == 0 ? STDIN_NAME : source->paths[0]);
+    if (source->path_count > 1)
+        sa_buffer_printf(&label, " and %zu more", source->path_count - 1);
+    struct intake intake = start(label.data, source, monitor);
+    sa_buffer_finish(&label);
+    intake.report = report;
+    folder_read_paths(&intake, source->paths, source->path_count);
+    return intake;
 }
 
 struct sa_cluster *files_load(const struct sa_source *source, const struct sa_monitor *monitor, struct sa_error *error)
@@ -67,12 +84,18 @@ struct sa_cluster *files_load(const struct sa_source *source, const struct sa_mo
     if (source->demo)
         return files_load_text("demo", (const char *)demo_text, demo_length,
                                &(struct sa_source){.input_as = SA_INPUT_DUMP}, error);
-    struct sa_buffer label = {0};
-    sa_buffer_add(&label, strcmp(source->paths[0], "-") == 0 ? STDIN_NAME : source->paths[0]);
-    if (source->path_count > 1)
-        sa_buffer_printf(&label, " and %zu more", source->path_count - 1);
-    struct intake intake = start(label.data, source, monitor);
-    sa_buffer_finish(&label);
-    folder_read_paths(&intake, source->paths, source->path_count);
-    return finish(&intake, source->input_as, error);
+    struct intake intake = read_paths(source, monitor, NULL);
+    return finish(&intake, source->input_as, &(struct snapshot_origin){0}, error);
+}
+
+struct sa_cluster *files_load_found(const struct sa_source *source, const struct sa_monitor *monitor,
+                                    struct files_found *found, struct sa_error *error)
+{
+    struct intake intake = read_paths(source, monitor, &found->report);
+    if (intake.report_count > 1 ||
+        (intake.report_count && (intake.cluster->object_count || intake.cluster->problems.count))) {
+        cluster_problem(intake.cluster, intake.cluster->label, 0, "a JSON report is read only on its own");
+        sa_buffer_finish(&found->report);
+    }
+    return finish(&intake, source->input_as, &found->origin, error);
 }

@@ -48,7 +48,7 @@ static bool drop_suffix(const char *name, size_t *length, const char *suffix)
     return found;
 }
 
-static bool has_usual_suffix(const char *name)
+bool folder_has_usual_suffix(const char *name)
 {
     static const char *const suffixes[] = {".yaml", ".yml", ".json", ".jsonl", ".ndjson"};
     size_t length = strlen(name);
@@ -145,12 +145,12 @@ static void read_entry(struct walk *walk, const char *path)
     if (stat(path, &status) != 0) {
         /* A link to nowhere hides no folder, but a lack of rights may. */
         int cause = errno;
-        if (has_usual_suffix(path) || (cause != ENOENT && cause != ELOOP))
+        if (folder_has_usual_suffix(path) || (cause != ENOENT && cause != ELOOP))
             intake_unreadable(walk->intake, path, strerror(cause));
     } else if (S_ISDIR(status.st_mode)) {
         if (is_first_visit(walk, &status))
             read_folder(walk, path);
-    } else if (has_usual_suffix(path) && is_first_visit(walk, &status)) {
+    } else if (folder_has_usual_suffix(path) && is_first_visit(walk, &status)) {
         if (S_ISREG(status.st_mode))
             read_file(walk, path, read_found);
         else

@@ -281,6 +281,7 @@ static void close_list(void *data, struct span map, size_t line)
     struct open_list *list = innermost(reading);
     struct envelope envelope = envelope_open(map);
     bool is_single = false;
+    snapshot_notice(&reading->intake->snapshots, map);
     if (envelope_has_list_kind(&envelope)) {
         close_real_list(reading, &envelope, line);
     } else if (envelope_has_audited_kind(&envelope)) {
@@ -317,6 +318,20 @@ static void take_whole_list(struct reading *reading, struct span whole, struct s
     close_list(reading, map, line);
 }
 
+/* Takes a document that sandaudit wrote and that is no list: a report, or a snapshot in a later format. */
+static bool take_own_document(struct reading *reading, struct span value)
+{
+    struct intake *intake = reading->intake;
+    if (reading->lists.count || !span_is_map(value))
+        return false;
+    if (!intake->report || !span_member(value, "schemaVersion").start)
+        return snapshot_notice(&intake->snapshots, value);
+    if (!intake->report_count++)
+        sa_buffer_add_bytes(intake->report, value.start, value.length);
+    reading->has_kubernetes = true;
+    return true;
+}
+
 static void take_value(void *data, struct span value, size_t line)
 {
     struct reading *reading = data;
@@ -337,7 +352,7 @@ static void take_value(void *data, struct span value, size_t line)
         take_whole_list(reading, value, envelope.items, line);
     else if (listing)
         lose_anything(reading, line, "the list has no items, so it seems to be cut off");
-    else
+    else if (envelope.spec.start || !take_own_document(reading, value))
         take_single(reading, value, line, &envelope);
 }
 

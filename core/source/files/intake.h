@@ -5,6 +5,7 @@
 #include "cluster/cluster.h"
 #include "sandaudit/source.h"
 #include "source/files/pages.h"
+#include "source/files/snapshot.h"
 #include "source/syntax/stream.h"
 
 /* What the files of one load share. */
@@ -15,6 +16,9 @@ struct intake {
     struct document_pool pool;
     bool cancelled;
     struct pages pages;
+    struct snapshot_heads snapshots;
+    struct sa_buffer *report; /* where to put a JSON report, for a caller that takes one; else NULL */
+    size_t report_count;
 };
 
 enum file_content {

@@ -6,6 +6,7 @@ core_sources += files(
   'intake.c',
   'loss.c',
   'pages.c',
+  'snapshot.c',
   'spelling.c',
 )
 

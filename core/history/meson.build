@@ -1,0 +1,10 @@
+core_sources += files(
+  'gate.c',
+  'observation.c',
+  'series.c',
+  'snapshot.c',
+  'timeline.c',
+  'timeline_html.c',
+  'timeline_json.c',
+  'timeline_table.c',
+)

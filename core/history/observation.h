@@ -1,0 +1,44 @@
+/* The verdicts of one audit by workload identity: all that a baseline or a step of a timeline needs. */
+#ifndef HISTORY_OBSERVATION_H
+#define HISTORY_OBSERVATION_H
+
+#include "base/arena.h"
+#include "base/map.h"
+#include "checks/checklist.h"
+#include "sandaudit/history.h"
+#include "source/files/snapshot.h"
+
+/* The workloads of one identity, such as the Jobs of one spawner. The worst verdict among them stands. */
+struct subject {
+    const char *key;
+    const char *group;
+    const char *kind;
+    const char *ns;
+    const char *stem;
+    int score;
+    enum sa_status statuses[CHECK_COUNT];
+    bool unmended[CHECK_COUNT]; /* for a timeline: it failed, and has been unknown since */
+};
+
+struct sa_observation {
+    struct arena arena;
+    struct map subjects; /* by key */
+    struct snapshot_origin origin;
+    const char *profile;
+    bool live;
+    size_t workload_count;
+    size_t problem_count;
+    const char *first_problem;
+    bool has_foreign_checks;          /* it is a report with checks that this version lacks */
+    SA_LIST(struct sa_coverage) gaps; /* without reasons and remedies */
+};
+
+size_t observation_check_index(const struct sa_check *check);
+/* NULL if it has no workload of that identity. */
+const struct subject *observation_find(const struct sa_observation *observation, const struct sa_identity *id);
+/* Adds a subject of the same identity, with no verdicts. */
+struct subject *observation_adopt(struct sa_observation *observation, const struct subject *other);
+/* Whether such a workload would have been seen, had it been there. */
+bool observation_covers(const struct sa_observation *observation, const struct subject *subject);
+
+#endif

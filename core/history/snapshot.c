@@ -1,0 +1,150 @@
+/* Writing a snapshot: a Kubernetes List with a record of what was read, and one masked object on each line. */
+#include "source/files/snapshot.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "analysis/credential.h"
+#include "base/tree.h"
+#include "cluster/coverage.h"
+#include "report/summary.h"
+#include "sandaudit/history.h"
+#include "source/files/files.h"
+
+/* A file's name need not be UTF-8, which jansson insists on. */
+static json_t *visible_string(const char *text)
+{
+    struct sa_buffer visible = {0};
+    sa_buffer_add_visible(&visible, text);
+    json_t *string = json_string(visible.data);
+    sa_buffer_finish(&visible);
+    return string;
+}
+
+static json_t *describe_kind(const struct kind *kind, const struct kind_record *record)
+{
+    const char *state = record->not_installed           ? "not-installed"
+                        : record->read_everywhere       ? "complete"
+                        : record->read_in.entries.count ? "partial"
+                                                        : "unseen";
+    json_t *entry = json_pack("{ss ss ss}", "group", kind->group, "kind", snapshot_kind_name(kind), "state", state);
+    if (record->not_installed || record->read_everywhere)
+        return entry;
+    json_t *namespaces = json_array();
+    for (size_t i = 0; i < record->read_in.entries.count; i++)
+        json_array_append_new(namespaces, json_string(record->read_in.entries.items[i].key));
+    json_object_set_new(entry, "namespaces", namespaces);
+    if (record->reason && strcmp(record->reason, COVERAGE_NOT_REQUESTED) != 0) {
+        json_object_set_new(entry, "reason", visible_string(record->reason));
+        json_object_set_new(entry, "remedy", visible_string(record->remedy));
+    }
+    return entry;
+}
+
+static json_t *describe(const struct sa_cluster *cluster, const struct snapshot_origin *origin)
+{
+    struct arena arena = {0};
+    json_t *coverage = json_array();
+    json_t *problems = json_array();
+    json_t *notes = json_array();
+    for (enum kind_id id = 0; id < KIND_COUNT; id++)
+        if (snapshot_kind_name(kind_get(id)))
+            json_array_append_new(coverage, describe_kind(kind_get(id), &cluster->records[id]));
+    for (size_t i = 0; i < cluster->problems.count; i++)
+        json_array_append_new(problems, visible_string(summary_problem(&cluster->problems.items[i], &arena)));
+    for (size_t i = 0; i < cluster->notes.count; i++)
+        json_array_append_new(notes, visible_string(cluster->notes.items[i]));
+    arena_finish(&arena);
+    return json_pack("{si ss so ss si sI so so so}", "version", SNAPSHOT_VERSION, "time", origin->time, "source",
+                     visible_string(*origin->source ? origin->source : cluster->label), "input",
+                     sa_input_name(cluster->input), "serverMinor", (int)cluster->server_minor, "objects",
+                     (json_int_t)cluster->object_count, "coverage", coverage, "problems", problems, "notes", notes);
+}
+
+/* Nothing is known of such a kind's fields, so each is judged by its name, as a variable is. */
+static void mask_by_names(json_t *tree)
+{
+    for (size_t i = 0; i < json_array_size(tree); i++)
+        mask_by_names(json_array_get(tree, i));
+    for (void *member = json_object_iter(tree); member; member = json_object_iter_next(tree, member)) {
+        json_t *value = json_object_iter_value(member);
+        if (json_is_string(value) && credential_is_pair(json_object_iter_key(member), json_string_value(value)))
+            json_object_iter_set_new(tree, member, json_string(SA_MASK));
+        else
+            mask_by_names(value);
+    }
+}
+
+/* Puts back, where a reader looks for it, what the object keeps outside its tree. */
+static void restore_extracts(const struct sa_object *object, json_t *tree)
+{
+    if (object->kind->id == KIND_POD)
+        json_object_set_new(
+            tree, "status",
+            json_pack("{ss* ss* ss*}", "phase", object->phase, "podIP", object->pod_ip, "reason", object->ending));
+    else if (object->ending)
+        json_object_set_new(tree, "status", json_pack("{s[{ss}]}", "conditions", "reason", object->ending));
+    if (!object->variables)
+        return;
+    json_t *keys = json_object();
+    for (const char *at = object->variables; *at; at += strcspn(at, " ") + 1)
+        json_object_setn_new(keys, at, strcspn(at, " "), json_string(SA_MASK));
+    json_object_set_new(tree, "data", keys);
+}
+
+static void add_object(const struct sa_object *object, struct sa_buffer *out)
+{
+    json_t *tree = object_tree(object);
+    credential_mask(tree);
+    if (object->kind->id == KIND_OTHER)
+        mask_by_names(tree);
+    if (object->kind->id == KIND_CONFIG_MAP)
+        json_object_del(tree, "binaryData");
+    /* Reports show names as they are, and two masked ones would replace each other. */
+    if (!object->unnamed)
+        json_object_set_new(json_object_get(tree, "metadata"), "name", json_string(object->id.name));
+    restore_extracts(object, tree);
+    tree_add_json(tree, out);
+    json_decref(tree);
+}
+
+static void write_snapshot(const struct sa_cluster *cluster, const struct snapshot_origin *origin, FILE *out)
+{
+    struct sa_buffer text = {0};
+    json_t *head = describe(cluster, origin);
+    sa_buffer_add(&text, "{\"apiVersion\":\"v1\",\"kind\":\"List\",\n\"" SNAPSHOT_KEY "\":");
+    tree_add_json(head, &text);
+    json_decref(head);
+    sa_buffer_add(&text, ",\n\"items\":[");
+    const char *separator = "\n";
+    for (enum kind_id id = 0; id < KIND_COUNT; id++) {
+        struct object_list objects = cluster_all(cluster, id);
+        for (size_t i = 0; i < objects.count; i++, separator = ",\n") {
+            sa_buffer_add(&text, separator);
+            add_object(objects.items[i], &text);
+            summary_flush(&text, out);
+        }
+    }
+    sa_buffer_add(&text, "\n]}\n");
+    summary_flush(&text, out);
+    sa_buffer_finish(&text);
+}
+
+struct sa_cluster *sa_snapshot_take(const struct sa_source *source, const struct sa_monitor *monitor, FILE *out,
+                                    struct sa_error *error)
+{
+    struct files_found found = {0};
+    time_t now = time(NULL);
+    struct sa_cluster *cluster =
+        source->path_count ? files_load_found(source, monitor, &found, error) : sa_source_load(source, monitor, error);
+    sa_buffer_finish(&found.report);
+    if (!cluster)
+        return NULL;
+    /* A snapshot of a snapshot is no newer than the first. */
+    struct tm parts;
+    if (!*found.origin.time && gmtime_r(&now, &parts))
+        strftime(found.origin.time, sizeof found.origin.time, "%Y-%m-%dT%H:%M:%SZ", &parts);
+    write_snapshot(cluster, &found.origin, out);
+    return cluster;
+}

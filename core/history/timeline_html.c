@@ -1,0 +1,106 @@
+/* A timeline as one page, with a strip for each control. */
+#include "history/timeline.h"
+#include "report/markup.h"
+#include "report/page.h"
+
+static void add_overview(const struct sa_timeline *timeline, struct arena *arena, struct sa_buffer *out)
+{
+    static const char *const captions[] = {[SA_STATUS_PASS] = "held throughout",
+                                           [SA_STATUS_WAIVED] = "were waived at times",
+                                           [SA_STATUS_UNKNOWN] = "never failed, with gaps",
+                                           [SA_STATUS_FAIL] = "broke"};
+    sa_buffer_add(out, "<div class=\"cards\">");
+    for (enum sa_status status = SA_STATUS_PASS; status <= SA_STATUS_FAIL; status++) {
+        size_t count = 0;
+        for (size_t check = 0; check < CHECK_COUNT; check++)
+            count += timeline->controls[check].worst == status;
+        markup_add(out, "<div class=\"%s\"><b>%zu</b>%s</div>", count ? sa_status_name(status) : "absent", count,
+                   captions[status]);
+    }
+    sa_buffer_add(out, "</div>\n<h2>Gaps in the record</h2>\n");
+    const char **gaps = arena_alloc(arena, timeline->gaps.count, sizeof *gaps);
+    for (size_t i = 0; i < timeline->gaps.count; i++)
+        gaps[i] = timeline_describe_gap(&timeline->gaps.items[i], arena);
+    page_add_list(gaps, timeline->gaps.count, out);
+    sa_buffer_add(out, timeline->gaps.count ? "" : "<p>None was found.</p>\n");
+}
+
+static void add_changes(const struct sa_timeline *timeline, struct arena *arena, struct sa_buffer *out)
+{
+    markup_add(out,
+               "<h2>Changes</h2>\n<p>Findings unchanged: %zu.</p>\n<table class=\"fixed\"><thead><tr><th>Change</th>"
+               "<th>Check</th><th>Workload</th></tr></thead>\n",
+               timeline->shift_counts[SHIFT_UNCHANGED]);
+    for (size_t i = 0; i < timeline->changes.count; i++) {
+        const struct shifted_finding *finding = &timeline->changes.items[i];
+        markup_add(out, "<tr><td><span class=\"tag %s\">%s</span></td><td>%s</td><td>%s</td></tr>\n",
+                   sa_status_name(finding->after), timeline_shift_name(finding->shift), finding->check->id,
+                   timeline_describe_workload(finding, arena));
+    }
+    sa_buffer_add(out, "</table>\n");
+}
+
+static void add_stretch(enum sa_status status, size_t width, const struct point *from, const struct point *to,
+                        struct sa_buffer *out)
+{
+    markup_add(out, "<span class=\"%s\" style=\"flex-grow:%zu\" title=\"%s: %s to %s\">%s</span>",
+               sa_status_name(status), width, sa_status_name(status), from->label, to->label, page_mark(status));
+}
+
+static void add_strip(const struct sa_timeline *timeline, size_t check, struct sa_buffer *out)
+{
+    const struct point *end = timeline->points + timeline->point_count;
+    sa_buffer_add(out, "<div class=\"strip\">");
+    for (const struct point *first = timeline->points; first < end;) {
+        const struct point *next = first + 1;
+        while (next < end && next->statuses[check] == first->statuses[check] && !next->follows_gap)
+            next++;
+        if (first->follows_gap)
+            add_stretch(SA_STATUS_UNKNOWN, 1, first - 1, first, out);
+        add_stretch(first->statuses[check], (size_t)(next - first), first, next - 1, out);
+        first = next;
+    }
+    sa_buffer_add(out, "</div>");
+}
+
+static void add_layer(const struct sa_timeline *timeline, enum sa_layer layer, struct arena *arena,
+                      struct sa_buffer *out)
+{
+    size_t shown = 0;
+    for (size_t check = 0; check < CHECK_COUNT; check++) {
+        const struct control *control = &timeline->controls[check];
+        if (!control->worst || control->check->layer != layer)
+            continue;
+        if (!shown++)
+            markup_add(out,
+                       "<h3>%s</h3><p class=\"quiet\">Evidence for %s</p>\n<table class=\"fixed\"><thead><tr>"
+                       "<th>Verdict</th><th>Check</th><th>Oldest to newest</th></tr></thead>\n",
+                       sa_layer_name(layer), sa_layer_controls(layer));
+        markup_add(out, "<tr><td><span class=\"tag %s\">%s</span></td><td>%s</td><td>", sa_status_name(control->worst),
+                   timeline_verdict(control), control->check->id);
+        add_strip(timeline, check, out);
+        for (size_t i = 0; i < control->breaches.count; i++)
+            markup_add(out, "<code>%s</code>", timeline_describe_breach(timeline, &control->breaches.items[i], arena));
+        sa_buffer_add(out, "</td></tr>\n");
+    }
+    sa_buffer_add(out, shown ? "</table>\n" : "");
+}
+
+void sa_timeline_html(const struct sa_timeline *timeline, struct sa_buffer *out)
+{
+    struct arena arena = {0};
+    page_open("Agent sandbox controls over time",
+              arena_format(&arena, "%zu audits, from %s to %s", timeline->point_count, timeline->points[0].label,
+                           timeline->points[timeline->point_count - 1].label),
+              out);
+    add_overview(timeline, &arena, out);
+    if (timeline->point_count == 2)
+        add_changes(timeline, &arena, out);
+    sa_buffer_add(out, "<h2>Controls</h2>\n<p>The worst verdict among all workloads at each audit. Nothing is known of "
+                       "the time between two audits.</p>\n");
+    page_add_legend(out);
+    for (enum sa_layer layer = 0; layer < SA_LAYER_COUNT; layer++)
+        add_layer(timeline, layer, &arena, out);
+    page_close(out);
+    arena_finish(&arena);
+}

@@ -1,0 +1,102 @@
+/* JUnit XML: a suite for each workload, a case for each finding, and one suite for what was not seen. */
+#include "report/markup.h"
+#include "report/summary.h"
+#include "sandaudit/formats.h"
+
+struct tally {
+    size_t tests;
+    size_t of[SA_STATUS_FAIL + 1];
+};
+
+static void count_findings(const struct sa_workload *workload, struct tally *tally)
+{
+    tally->tests += workload->finding_count;
+    for (size_t i = 0; i < workload->finding_count; i++)
+        tally->of[workload->findings[i].status]++;
+}
+
+static void open_counted(const char *element, const char *name, struct tally tally, struct sa_buffer *out)
+{
+    markup_add(out, "<%s name=\"%s\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n", element, name,
+               tally.tests, tally.of[SA_STATUS_FAIL], tally.of[SA_STATUS_UNKNOWN], tally.of[SA_STATUS_WAIVED]);
+}
+
+static void add_finding(const char *suite, const struct sa_finding *finding, struct arena *arena, struct sa_buffer *out)
+{
+    markup_add(out, "  <testcase classname=\"%s\" name=\"%s\">", suite, finding->check->id);
+    if (finding->waiver) {
+        markup_add(out, "<skipped message=\"waived: %s\"/>", summary_waiver(finding->waiver, arena));
+    } else if (finding->status != SA_STATUS_PASS) {
+        /* An unknown is an error, because dashboards show a skipped test as green. */
+        bool failed = finding->status == SA_STATUS_FAIL;
+        const char *element = failed ? "failure" : "error";
+        markup_add(out, "<%s type=\"%s\" message=\"%s\">", element,
+                   failed ? sa_severity_name(finding->check->severity) : "unknown", finding->message);
+        for (size_t i = 0; i < finding->evidence_count; i++)
+            markup_add(out, "%s\n", summary_evidence(&finding->evidence[i], arena));
+        markup_add(out, "%s</%s>", failed ? finding->check->remedy : "", element);
+    }
+    sa_buffer_add(out, "</testcase>\n");
+}
+
+static void add_workload(const struct sa_workload *workload, struct sa_buffer *out)
+{
+    struct arena arena = {0};
+    struct tally tally = {0};
+    const char *name = summary_object(workload->object, &arena);
+    count_findings(workload, &tally);
+    open_counted("testsuite", name, tally, out);
+    for (size_t i = 0; i < workload->finding_count; i++)
+        add_finding(name, &workload->findings[i], &arena, out);
+    sa_buffer_add(out, "</testsuite>\n");
+    arena_finish(&arena);
+}
+
+static void add_gap(const char *element, const char *text, struct sa_buffer *out)
+{
+    markup_add(out, "  <testcase classname=\"coverage\" name=\"%s\"><%s message=\"%s\"/></testcase>\n", text, element,
+               text);
+}
+
+static void add_coverage(const struct sa_audit *audit, struct sentences unseen, struct arena *arena,
+                         struct sa_buffer *out)
+{
+    if (!audit->workload_count)
+        add_gap("error", NOTHING_JUDGED, out);
+    for (size_t i = 0; i < audit->problem_count; i++)
+        add_gap("error", summary_problem(&audit->problems[i], arena), out);
+    for (size_t i = 0; i < unseen.list.count; i++)
+        add_gap("skipped", unseen.list.items[i], out);
+    markup_add(out, "  <system-out>%s\n", summary_scope(audit, arena));
+    struct sentences decisions = summary_decisions(audit, arena);
+    for (size_t i = 0; i < decisions.list.count; i++)
+        markup_add(out, "%s\n", decisions.list.items[i]);
+    for (size_t i = 0; i < audit->note_count; i++)
+        markup_add(out, "%s\n", audit->notes[i]);
+    sa_buffer_add(out, "</system-out>\n</testsuite>\n");
+}
+
+void sa_report_junit(const struct sa_audit *audit, FILE *out)
+{
+    struct arena arena = {0};
+    struct sa_buffer text = {0};
+    struct sentences unseen = summary_unseen(audit, &arena);
+    size_t errors = audit->problem_count + !audit->workload_count;
+    struct tally gaps = {errors + unseen.list.count,
+                         {[SA_STATUS_WAIVED] = unseen.list.count, [SA_STATUS_UNKNOWN] = errors}};
+    struct tally all = gaps;
+    for (size_t i = 0; i < audit->workload_count; i++)
+        count_findings(&audit->workloads[i], &all);
+    sa_buffer_add(&text, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+    open_counted("testsuites", "sandaudit", all, &text);
+    open_counted("testsuite", "coverage", gaps, &text);
+    add_coverage(audit, unseen, &arena, &text);
+    for (size_t i = 0; i < audit->workload_count; i++) {
+        add_workload(&audit->workloads[i], &text);
+        summary_flush(&text, out);
+    }
+    sa_buffer_add(&text, "</testsuites>\n");
+    summary_flush(&text, out);
+    sa_buffer_finish(&text);
+    arena_finish(&arena);
+}

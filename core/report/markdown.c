@@ -1,0 +1,159 @@
+/* Markdown for a pull request comment. What was not seen comes first, so that no limit cuts it off. */
+#include <string.h>
+
+#include "report/summary.h"
+#include "sandaudit/formats.h"
+
+/* GitHub refuses a comment of more than 65,536 characters. Each of the four lists has a share. */
+enum {
+    LIST_BYTES = 6000,
+    TABLE_END = 38000,
+    DETAILS_END = 60000,
+    LONGEST_TEXT = 400,
+};
+
+/* Only in a code span does text make no link, mention or emoji. A bar would end a table cell even there. */
+static void add_code(const char *text, struct sa_buffer *out)
+{
+    struct sa_buffer visible = {0};
+    sa_buffer_add_visible(&visible, text);
+    size_t length = visible.length < LONGEST_TEXT ? visible.length : LONGEST_TEXT;
+    while (((unsigned char)visible.data[length] & 0xC0) == 0x80)
+        length--;
+    sa_buffer_add(out, "` ");
+    for (size_t i = 0; i < length; i++) {
+        if (visible.data[i] == '|')
+            sa_buffer_add(out, "\\x7c");
+        else
+            sa_buffer_add_bytes(out, visible.data[i] == '`' ? "'" : &visible.data[i], 1);
+    }
+    sa_buffer_add(out, length < visible.length ? "... `" : " `");
+    sa_buffer_finish(&visible);
+}
+
+static void add_rest(size_t count, struct sa_buffer *out)
+{
+    if (count)
+        sa_buffer_printf(out, "\n%zu more do not fit here; `-o json` has them all.\n", count);
+}
+
+static void add_list(const char *title, const char *const *texts, size_t count, struct sa_buffer *out)
+{
+    size_t end = out->length + LIST_BYTES;
+    size_t shown = 0;
+    if (count)
+        sa_buffer_printf(out, "\n### %s\n\n", title);
+    for (; shown < count && out->length < end; shown++) {
+        sa_buffer_add(out, "- ");
+        add_code(texts[shown], out);
+        sa_buffer_add(out, "\n");
+    }
+    add_rest(count - shown, out);
+}
+
+static void add_heading(const struct sa_audit *audit, struct arena *arena, struct sa_buffer *out)
+{
+    sa_buffer_printf(out, "## sandaudit: %zu agent workload%s\n\n", audit->workload_count,
+                     audit->workload_count == 1 ? "" : "s");
+    add_code(summary_scope(audit, arena), out);
+    sa_buffer_add(out, audit->workload_count ? "\n\nGrades:" : "\n\n**" NOTHING_JUDGED "**");
+    for (const char *grade = SA_GRADES; *grade; grade++)
+        if (sa_audit_count_grade(audit, *grade))
+            sa_buffer_printf(out, " **%c** %zu", *grade, sa_audit_count_grade(audit, *grade));
+    sa_buffer_add(out, "\n");
+}
+
+static void add_limits(const struct sa_audit *audit, struct arena *arena, struct sa_buffer *out)
+{
+    struct sentences problems = {0};
+    struct sentences unseen = summary_unseen(audit, arena);
+    struct sentences decisions = summary_decisions(audit, arena);
+    for (size_t i = 0; i < audit->problem_count; i++)
+        ARENA_APPEND(arena, problems.list, summary_problem(&audit->problems[i], arena));
+    if (!problems.list.count && !unseen.list.count)
+        sa_buffer_add(out, "\n" EVERYTHING_SEEN "\n");
+    add_list("Unreadable", problems.list.items, problems.list.count, out);
+    add_list("Not seen", unseen.list.items, unseen.list.count, out);
+    add_list("Decisions", decisions.list.items, decisions.list.count, out);
+    add_list("Notes", audit->notes, audit->note_count, out);
+}
+
+static size_t count_status(const struct sa_workload *workload, enum sa_status status)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < workload->finding_count; i++)
+        count += workload->findings[i].status == status;
+    return count;
+}
+
+static void add_table(const struct sa_audit *audit, struct arena *arena, struct sa_buffer *out)
+{
+    size_t shown = 0;
+    if (audit->row_count)
+        sa_buffer_add(out, "\n### Workloads\n\n| Workload | Role | Score | Failed | Unknown | Worst |\n"
+                           "|---|---|---|--:|--:|---|\n");
+    for (; shown < audit->row_count && out->length < TABLE_END; shown++) {
+        const struct sa_workload *workload = audit->rows[shown].workloads[0];
+        const struct sa_finding *worst = workload->worst;
+        sa_buffer_add(out, "| ");
+        add_code(summary_row(&audit->rows[shown], arena), out);
+        sa_buffer_printf(out, " | %s | %s | %zu | %zu | ", sa_role_name(workload->role),
+                         summary_score(workload->score, arena), count_status(workload, SA_STATUS_FAIL),
+                         count_status(workload, SA_STATUS_UNKNOWN));
+        if (worst)
+            sa_buffer_printf(out, "`%s`: %s", worst->check->id,
+                             worst->status == SA_STATUS_FAIL ? worst->check->failure : "unknown");
+        sa_buffer_add(out, " |\n");
+    }
+    add_rest(audit->row_count - shown, out);
+}
+
+static void add_findings(const struct sa_row *row, struct arena *arena, struct sa_buffer *out)
+{
+    const struct sa_workload *workload = row->workloads[0];
+    sa_buffer_add(out, "\n#### ");
+    add_code(summary_row(row, arena), out);
+    sa_buffer_add(out, "\n\n");
+    for (int severity = SA_SEVERITY_CRITICAL; severity >= SA_SEVERITY_LOW; severity--) {
+        for (size_t i = 0; i < workload->finding_count; i++) {
+            const struct sa_finding *finding = &workload->findings[i];
+            if (finding->status == SA_STATUS_PASS || (int)finding->check->severity != severity)
+                continue;
+            sa_buffer_printf(out, "- **%s** (%s, %s) ", finding->check->id, sa_status_name(finding->status),
+                             sa_severity_name(finding->check->severity));
+            add_code(finding->message, out);
+            sa_buffer_add(out, "\n");
+        }
+    }
+}
+
+static void add_details(const struct sa_audit *audit, struct arena *arena, struct sa_buffer *out)
+{
+    size_t shown = 0;
+    sa_buffer_add(out, "\n<details><summary>Findings of each workload</summary>\n");
+    for (; shown < audit->row_count; shown++) {
+        size_t start = out->length;
+        if (audit->rows[shown].workloads[0]->worst)
+            add_findings(&audit->rows[shown], arena, out);
+        if (out->length > DETAILS_END) {
+            sa_buffer_truncate(out, start);
+            break;
+        }
+    }
+    add_rest(audit->row_count - shown, out);
+    sa_buffer_add(out, "\n</details>\n");
+}
+
+void sa_report_markdown(const struct sa_audit *audit, FILE *out)
+{
+    struct arena arena = {0};
+    struct sa_buffer text = {0};
+    add_heading(audit, &arena, &text);
+    add_limits(audit, &arena, &text);
+    add_table(audit, &arena, &text);
+    if (audit->row_count)
+        add_details(audit, &arena, &text);
+    summary_flush(&text, out);
+    sa_buffer_finish(&text);
+    arena_finish(&arena);
+}

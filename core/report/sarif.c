@@ -1,0 +1,217 @@
+/* SARIF 2.1.0, as GitHub code scanning reads it. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/quote.h"
+#include "cluster/object.h"
+#include "report/identity.h"
+#include "report/summary.h"
+#include "sandaudit/formats.h"
+
+/* GitHub's bands: low to 3.9, medium to 6.9, high to 8.9, then critical. */
+static const struct {
+    const char *level;
+    const char *score;
+} severities[] = {
+    [SA_SEVERITY_LOW] = {"note", "2.0"},
+    [SA_SEVERITY_MEDIUM] = {"warning", "5.5"},
+    [SA_SEVERITY_HIGH] = {"error", "8.0"},
+    [SA_SEVERITY_CRITICAL] = {"error", "9.5"},
+};
+
+/* In a SARIF message, braces mark placeholders and [text](target) is a link. */
+static void add_message(const char *member, const char *text, struct sa_buffer *out)
+{
+    struct sa_buffer inert = {0};
+    while (*text) {
+        size_t plain = strcspn(text, "{}]");
+        sa_buffer_add_bytes(&inert, text, plain + (text[plain] != '\0'));
+        text += plain;
+        if (*text == '{' || *text == '}')
+            sa_buffer_add_bytes(&inert, text, 1);
+        else if (*text && text[1] == '(')
+            sa_buffer_add(&inert, " ");
+        text += *text != '\0';
+    }
+    sa_buffer_printf(out, "\"%s\": {\"text\": ", member);
+    quote_add(out, sa_buffer_text(&inert));
+    sa_buffer_add(out, "}");
+    sa_buffer_finish(&inert);
+}
+
+static void add_rule(const struct sa_check *check, struct arena *arena, struct sa_buffer *out)
+{
+    sa_buffer_printf(out, "\n  {\"id\": \"%s\", ", check->id);
+    add_message("shortDescription", arena_format(arena, "Agent workload: %s", check->failure), out);
+    sa_buffer_add(out, ", ");
+    add_message("fullDescription", check->why, out);
+    sa_buffer_add(out, ", ");
+    add_message("help", arena_format(arena, "%s\n\nPasses when: %s", check->remedy, check->passes_when), out);
+    sa_buffer_printf(out,
+                     ", \"defaultConfiguration\": {\"level\": \"%s\"}, \"properties\": {\"security-severity\": \"%s\", "
+                     "\"tags\": [\"security\", \"%s\"], \"controls\": \"%s\"}}",
+                     severities[check->severity].level, severities[check->severity].score, sa_layer_name(check->layer),
+                     sa_layer_controls(check->layer));
+}
+
+static void add_uri(const char *path, struct sa_buffer *out)
+{
+    static const char unreserved[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~/";
+    while (sa_text_starts_with(path, "./"))
+        path += 1 + strspn(path + 1, "/");
+    sa_buffer_add(out, *path == '/' ? "\"file://" : "\"");
+    while (*path) {
+        size_t plain = strspn(path, unreserved);
+        sa_buffer_add_bytes(out, path, plain);
+        path += plain;
+        if (*path)
+            sa_buffer_printf(out, "%%%02X", (unsigned char)*path++);
+    }
+    sa_buffer_add(out, "\"");
+}
+
+/* Leaves the location open. Code scanning drops a result without a file, so a live object gets a path of its own. */
+static void start_location(const struct sa_object *object, const char *path, struct arena *arena, struct sa_buffer *out)
+{
+    const struct sa_identity *id = &object->id;
+    sa_buffer_add(out, "{\"physicalLocation\": {\"artifactLocation\": {\"uri\": ");
+    add_uri(id->file ? id->file
+                     : arena_format(arena, "cluster/%s%s%s/%.*s", id->ns, *id->ns ? "/" : "", id->kind,
+                                    (int)identity_stem_length(id), id->name),
+            out);
+    size_t line = sa_object_line(object, path);
+    sa_buffer_printf(out, "}, \"region\": {\"startLine\": %zu}}", line ? line : 1);
+}
+
+static uint64_t add_to_hash(uint64_t hash, const char *text)
+{
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
+/* A workload, and what all its results say of it. */
+struct subject {
+    const struct sa_object *object;
+    const char *name;
+    uint64_t hash;
+};
+
+static void add_locations(const struct subject *subject, const struct sa_finding *finding, struct arena *arena,
+                          struct sa_buffer *out)
+{
+    const struct sa_evidence *own = NULL;
+    for (size_t i = 0; i < finding->evidence_count && !own; i++)
+        if (finding->evidence[i].object == subject->object)
+            own = &finding->evidence[i];
+    sa_buffer_add(out, ", \"locations\": [");
+    start_location(subject->object, own ? own->path : "", arena, out);
+    sa_buffer_add(out, ", \"logicalLocations\": [{\"kind\": \"resource\", \"fullyQualifiedName\": ");
+    quote_add(out, subject->name);
+    sa_buffer_add(out, "}]}], \"relatedLocations\": [");
+    const char *separator = "";
+    for (size_t i = 0; i < finding->evidence_count; i++) {
+        const struct sa_evidence *evidence = &finding->evidence[i];
+        if (evidence == own)
+            continue;
+        sa_buffer_add(out, separator);
+        start_location(evidence->object, evidence->path, arena, out);
+        sa_buffer_printf(out, ", \"id\": %zu, ", i);
+        add_message("message", arena_format(arena, "%s %s", summary_object(evidence->object, arena), evidence->path),
+                    out);
+        sa_buffer_add(out, "}");
+        separator = ", ";
+    }
+    sa_buffer_add(out, "]");
+}
+
+static void add_result(const struct subject *subject, const struct sa_finding *finding, struct arena *arena,
+                       struct sa_buffer *out)
+{
+    const struct sa_check *check = finding->check;
+    bool unknown = finding->status == SA_STATUS_UNKNOWN;
+    sa_buffer_printf(out, "\n  {\"ruleId\": \"%s\", \"level\": \"%s\", ", check->id,
+                     unknown ? "note" : severities[check->severity].level);
+    add_message("message", arena_format(arena, "%s: %s%s", subject->name, unknown ? "unknown: " : "", finding->message),
+                out);
+    add_locations(subject, finding, arena, out);
+    /* GitHub reads only the second, and would otherwise hash the line. */
+    uint64_t hash = add_to_hash(subject->hash, check->id);
+    sa_buffer_printf(out,
+                     ", \"partialFingerprints\": {\"sandauditFinding/v1\": \"%016" PRIx64
+                     "\", \"primaryLocationLineHash\": \"%016" PRIx64 ":1\"}, \"properties\": {\"status\": \"%s\"}",
+                     hash, hash, sa_status_name(finding->status));
+    if (finding->waiver) {
+        sa_buffer_add(out, ", \"suppressions\": [{\"kind\": \"external\", \"status\": \"accepted\", "
+                           "\"justification\": ");
+        quote_add(out, summary_waiver(finding->waiver, arena));
+        sa_buffer_add(out, "}]");
+    }
+    sa_buffer_add(out, "}");
+}
+
+static void add_results(const struct sa_workload *workload, size_t *count, struct sa_buffer *out)
+{
+    struct arena arena = {0};
+    struct sa_buffer key = {0};
+    identity_add_key(&workload->object->id, &key);
+    struct subject subject = {workload->object, summary_object(workload->object, &arena),
+                              add_to_hash(UINT64_C(0xcbf29ce484222325), arena_take(&arena, &key))};
+    for (size_t i = 0; i < workload->finding_count; i++) {
+        if (workload->findings[i].status == SA_STATUS_PASS)
+            continue;
+        sa_buffer_add(out, (*count)++ ? "," : "");
+        add_result(&subject, &workload->findings[i], &arena, out);
+    }
+    arena_finish(&arena);
+}
+
+static void add_notifications(const char *level, const char *const *texts, size_t count, struct sa_buffer *out)
+{
+    for (size_t i = 0; i < count; i++) {
+        sa_buffer_printf(out, "%s\n  {\"level\": \"%s\", ", out->data[out->length - 1] == '[' ? "" : ",", level);
+        add_message("message", texts[i], out);
+        sa_buffer_add(out, "}");
+    }
+}
+
+static void add_invocation(const struct sa_audit *audit, struct arena *arena, struct sa_buffer *out)
+{
+    struct sentences unseen = summary_unseen(audit, arena);
+    struct sentences decisions = summary_decisions(audit, arena);
+    sa_buffer_printf(out, "\"invocations\": [{\"executionSuccessful\": %s, \"toolExecutionNotifications\": [",
+                     audit->problem_count ? "false" : "true");
+    for (size_t i = 0; i < audit->problem_count; i++)
+        add_notifications("error", (const char *const[]){summary_problem(&audit->problems[i], arena)}, 1, out);
+    add_notifications("warning", (const char *const[]){NOTHING_JUDGED}, !audit->workload_count, out);
+    add_notifications("warning", unseen.list.items, unseen.list.count, out);
+    add_notifications("note", (const char *const[]){summary_scope(audit, arena)}, 1, out);
+    add_notifications("note", decisions.list.items, decisions.list.count, out);
+    add_notifications("note", audit->notes, audit->note_count, out);
+    sa_buffer_add(out, "]}]");
+}
+
+void sa_report_sarif(const struct sa_audit *audit, FILE *out)
+{
+    struct arena arena = {0};
+    struct sa_buffer text = {0};
+    sa_buffer_add(&text, "{\"$schema\": \"https://json.schemastore.org/sarif-2.1.0.json\", \"version\": \"2.1.0\", "
+                         "\"runs\": [{\n\"tool\": {\"driver\": {\"name\": \"sandaudit\", \"version\": \"" SA_VERSION
+                         "\", \"rules\": [");
+    for (size_t i = 0; i < sa_check_count(); i++) {
+        sa_buffer_add(&text, i ? "," : "");
+        add_rule(sa_check_at(i), &arena, &text);
+    }
+    sa_buffer_add(&text, "]}},\n");
+    add_invocation(audit, &arena, &text);
+    sa_buffer_add(&text, ",\n\"results\": [");
+    size_t count = 0;
+    for (size_t i = 0; i < audit->workload_count; i++) {
+        add_results(&audit->workloads[i], &count, &text);
+        summary_flush(&text, out);
+    }
+    sa_buffer_add(&text, "]\n}]}\n");
+    summary_flush(&text, out);
+    sa_buffer_finish(&text);
+    arena_finish(&arena);
+}

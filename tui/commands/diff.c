@@ -1,0 +1,34 @@
+#include "commands/command.h"
+#include "console.h"
+
+static enum exit_status run(const struct options *options, const char *operand, const char *format)
+{
+    if (!operand)
+        return console_fail("diff takes two or more snapshots, dumps or JSON reports, or one folder of them");
+    struct sa_error error = {0};
+    struct sa_timeline *timeline =
+        sa_timeline_create(options->words.items + 1, options->words.count - 1, &options->audit, &error);
+    if (!timeline)
+        return console_fail("%s", error.message);
+    struct sa_buffer text = {0};
+    if (sa_text_equal(format, "json"))
+        sa_timeline_json(timeline, &text);
+    else if (sa_text_equal(format, "html"))
+        sa_timeline_html(timeline, &text);
+    else
+        sa_timeline_table(timeline, &text);
+    console_print(&text);
+    bool troubled = sa_timeline_add_problems(timeline, &text);
+    console_remark(&text);
+    sa_timeline_destroy(timeline);
+    return troubled ? STATUS_TROUBLE : STATUS_OK;
+}
+
+const struct command diff_command = {
+    .name = "diff",
+    .operand = "OLD NEW...",
+    .summary = "compare snapshots, dumps or JSON reports, or a folder of them",
+    .formats = (const char *const[]){"table", "json", "html", NULL},
+    .flag_groups = FLAGS_SCOPE | FLAGS_POLICY,
+    .run = run,
+};

@@ -1,0 +1,20 @@
+#include "commands/command.h"
+#include "console.h"
+
+static enum exit_status run(const struct options *options, const char *operand, const char *format)
+{
+    (void)operand;
+    (void)format;
+    if (options->audit.selector || options->audit.assume || options->review_path)
+        return console_fail("a snapshot holds objects, not verdicts: give -l, --assume and --review when reading it");
+    struct sa_audit *audit = console_snapshot(options);
+    return audit ? console_conclude(audit) : STATUS_TROUBLE;
+}
+
+const struct command snapshot_command = {
+    .name = "snapshot",
+    .summary = "print a masked dump with its time and coverage, for -f and diff",
+    .formats = (const char *const[]){"json", NULL},
+    .flag_groups = FLAGS_AUDIT,
+    .run = run,
+};
