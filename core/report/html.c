@@ -1,4 +1,6 @@
 /* The audit as one page for an auditor: what was not seen, grades, controls, decisions, evidence and patches. */
+#include <time.h>
+
 #include "cluster/object.h"
 #include "report/markup.h"
 #include "report/page.h"
@@ -17,6 +19,17 @@ static const char *grade_class(char grade, struct arena *arena)
     return grade == '?' ? "unknown" : arena_format(arena, "grade%c", grade);
 }
 
+/* Files say nothing of when they were true, so only a cluster's report is dated. */
+static void add_date(const struct sa_audit *audit, struct sa_buffer *out)
+{
+    char date[sizeof "2030-01-31 12:00"];
+    struct tm parts;
+    time_t now = time(NULL);
+    if (sa_cluster_input(audit->cluster) == SA_INPUT_LIVE && gmtime_r(&now, &parts) &&
+        strftime(date, sizeof date, "%Y-%m-%d %H:%M", &parts))
+        markup_add(out, "<p class=\"quiet\">This report was written at %s UTC.</p>\n", date);
+}
+
 static void add_overview(const struct sa_audit *audit, struct arena *arena, struct sa_buffer *out)
 {
     sa_buffer_add(out,
@@ -32,6 +45,9 @@ static void add_overview(const struct sa_audit *audit, struct arena *arena, stru
                "</div>\n<p>If the code in an agent's pod turned hostile, what could it reach? Agent workloads judged: "
                "<b>%zu</b>. Ordinary workloads, not judged: <b>%zu</b>.</p>\n",
                audit->workload_count, audit->ordinary_count);
+    add_date(audit, out);
+    for (size_t i = 0; i < audit->note_count; i++)
+        markup_add(out, "<p class=\"quiet\">Note: %s</p>\n", audit->notes[i]);
     if (!audit->workload_count)
         sa_buffer_add(out, "<p class=\"alert fail\">" NOTHING_JUDGED "</p>\n");
     if (audit->problem_count || summary_unseen(audit, arena).list.count)
@@ -87,10 +103,9 @@ static void add_coverage(const struct sa_audit *audit, struct arena *arena, stru
     const struct sa_coverage *coverage = sa_cluster_coverage(audit->cluster, &count);
     for (size_t i = 0; i < count; i++)
         if (coverage[i].state == SA_COVERAGE_COMPLETE)
-            markup_add(out, listed++ ? ", %s" : "<p class=\"quiet\">Read in full: %s", coverage[i].kind);
+            markup_add(out, listed++ ? ", %s%s%s" : "<p class=\"quiet\">Read in full: %s%s%s", coverage[i].kind,
+                       *coverage[i].group ? "." : "", coverage[i].group);
     sa_buffer_add(out, listed ? ".</p>\n" : "");
-    for (size_t i = 0; i < audit->note_count; i++)
-        markup_add(out, "<p class=\"quiet\">Note: %s</p>\n", audit->notes[i]);
 }
 
 static void add_controls(const struct sa_audit *audit, struct sa_buffer *out)

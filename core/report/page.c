@@ -7,7 +7,7 @@
 
 static const char style[] =
     "*{box-sizing:border-box;print-color-adjust:exact;-webkit-print-color-adjust:exact}\n"
-    "body{font:14px/1.45 system-ui,sans-serif;color:#1c2430;background:#fff;max-width:1120px;margin:0 auto;"
+    "body{font:14px/1.45 system-ui,sans-serif;color:#1c2430;background:#fff;max-width:1240px;margin:0 auto;"
     "padding:32px 24px;overflow-wrap:break-word}\n"
     "h1{font-size:26px;margin:0}h2{font-size:19px;margin:32px 0 8px;padding-bottom:4px;border-bottom:2px solid}\n"
     "h3{font-size:16px;margin:26px 0 2px}h1,h2,h3{break-after:avoid}p,ul{margin:6px 0}a{color:#174a94}\n"
@@ -16,7 +16,7 @@ static const char style[] =
     "th,td{text-align:left;vertical-align:top;padding:4px 8px;border-bottom:1px solid #d9dee5}\n"
     "th{font-size:12px;color:#566070}.text{overflow-wrap:anywhere}.tight{white-space:nowrap}\n"
     ".fixed{table-layout:fixed}.fixed th:first-child{width:8em}.fixed th:nth-child(2){width:16em}\n"
-    ".cell{text-align:center;border:2px solid #fff}th.cell{padding:4px 2px;font-size:11px}\n"
+    ".cell{text-align:center;border:2px solid #fff}th.cell{padding:4px 1px;font-size:10px;width:6.3em}\n"
     ".pass,.blocked,.gradeA,.gradeB{background:#d9f0df;color:#14532d}\n"
     ".fail,.open,.gradeD,.gradeF{background:#f9d5d2;color:#8a1410}\n"
     ".unknown,.gradeC{background:#fcecbf;color:#664500}\n"
@@ -30,7 +30,8 @@ static const char style[] =
     ".strip .fail{background:#c5362c;color:#fff}.strip .unknown{background:repeating-linear-gradient(45deg,"
     "#fcecbf 0 3px,#e3b94f 3px 5px)}\n"
     "@media screen{article{content-visibility:auto;contain-intrinsic-size:auto 1200px}}\n"
-    "@page{margin:14mm}@media print{body{font-size:10px;padding:0}nav{display:none}code,pre,th,th.cell{font-size:8px}"
+    "@page{margin:14mm}@media "
+    "print{body{font-size:10px;padding:0}nav{display:none}code,pre,th{font-size:8px}th.cell{font-size:7px}"
     "th,td{padding:2px 5px}a{color:inherit;text-decoration:none}}\n";
 
 static const char *const frameworks[] = {"ISO 27001:2022", "SOC 2", "NIST 800-53", "PCI DSS", "NIST CSF"};

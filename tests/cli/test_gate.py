@@ -1,0 +1,113 @@
+"""The exit code of a gated scan."""
+import json
+import os
+import pty
+import subprocess
+
+import pytest
+from manifests import audit, container, deployment, job, pod_spec, text_of
+
+PRIVILEGED = pod_spec(container(securityContext={"privileged": True}))
+
+
+def gate(sandaudit, objects, *args, status, **options):
+    return sandaudit.run("-f", "-", *args, stdin=text_of(objects), status=status, **options).stderr
+
+
+@pytest.fixture
+def baseline(sandaudit, tmp_path):
+    def write(objects, *args):
+        path = tmp_path / "baseline.json"
+        path.write_text(json.dumps(audit(sandaudit, objects, *args)))
+        return path
+
+    return write
+
+
+@pytest.mark.parametrize("namespace, flags, status", [
+    ("exec", "--fail-on low --fail-on-unknown --fail-under 100", 0), ("research", "--fail-on critical", 1),
+    ("evals", "--fail-on high", 0), ("evals", "--fail-on medium", 1), ("evals", "--fail-on-unknown", 1),
+    ("evals", "--fail-under 87", 0), ("evals", "--fail-under 88", 1), ("evals", "--fail-under 87 --fail-on low", 1),
+    ("nowhere", "--fail-on low", 1), ("nowhere", "--fail-under 0", 1), ("nowhere", "--fail-on low --allow-empty", 0),
+    ("research", "--fail-on high --allow-empty", 1), ("exec", "--allow-empty", 2), ("exec", "--fail-on grave", 2),
+    ("exec", "--fail-under 101", 2), ("exec", "--fail-under -1", 2), ("exec", "--fail-under 8x", 2),
+    ("exec", "--baseline /nonexistent", 2)])
+def test_thresholds(sandaudit, namespace, flags, status):
+    done = sandaudit.run("scan", "--demo", "-n", namespace, *flags.split(), status=status)
+    assert ["gate: passed", "gate: failed", "sandaudit: --"][status] in done.stderr
+
+
+def test_unknowns_fail_only_on_request(sandaudit):
+    sealed = (sandaudit.root / "fixtures/cases/checklist/sealed.yaml").read_text()
+    doubtful = sealed.replace("handler: runsc", "handler: homemade")
+    flags = "-f", "-", "--fail-on", "critical"
+    assert "1 unknown" in sandaudit.run(*flags, stdin=doubtful).stderr
+    assert "runtime-class (critical) is unknown" in sandaudit.run(*flags, "--fail-on-unknown", stdin=doubtful,
+                                                                  status=1).stderr
+
+
+@pytest.mark.parametrize("flags", [("--fail-on", "low"), ("--fail-under", "0")])
+def test_unreadable_input_outranks_the_gate(sandaudit, flags):
+    broken = {"apiVersion": "v1", "kind": "Pod", "metadata": {}}
+    assert "gate: failed" in gate(sandaudit, [deployment(), broken], *flags, status=2)
+
+
+def test_waived_findings_do_not_fail(sandaudit, tmp_path):
+    gate(sandaudit, [deployment()], "--fail-on", "critical", status=1)
+    review = tmp_path / "review.yaml"
+    review.write_text(json.dumps({"version": 1, "waivers": [
+        {"check": check, "scope": {"namespace": "agents"}, "reason": "r", "author": "a", "expires": "2999-01-01"}
+        for check in ("runtime-class", "egress-metadata")]}))
+    gate(sandaudit, [deployment()], "--fail-on", "critical", "--review", review, status=0)
+
+
+def test_a_gate_reads_only_an_explicit_config(sandaudit, tmp_path):
+    (tmp_path / ".sandaudit.yaml").write_text("version: 1\nprofile: strict\n")
+    for flags, profile in (((), "strict"), (("--fail-under", "0"), "standard"),
+                           (("--fail-under", "0", "--config", ".sandaudit.yaml"), "strict")):
+        assert audit(sandaudit, [deployment()], *flags, cwd=tmp_path)["profile"] == profile
+
+
+def test_a_gate_on_a_terminal_does_not_open_the_screen(sandaudit):
+    ours, theirs = pty.openpty()
+    done = subprocess.run([sandaudit.path, "--demo", "-n", "ci", "--fail-on", "high"], stdin=theirs, stdout=theirs,
+                          stderr=subprocess.PIPE, timeout=60)
+    shown = os.read(ours, 4096)
+    os.close(ours)
+    os.close(theirs)
+    assert done.returncode == 1 and shown.startswith(b"NAMESPACE")
+
+
+def test_a_baseline_fails_only_what_is_new(sandaudit, baseline):
+    path = baseline([deployment()])
+    gate(sandaudit, [deployment(name="web", role=None), deployment()], "--baseline", path, status=0)
+    assert "privileged (critical) fails" in gate(sandaudit, [deployment(PRIVILEGED)], "--baseline", path, status=1)
+    gate(sandaudit, [deployment(ns="elsewhere")], "--baseline", path, status=1)
+    gate(sandaudit, [deployment(role=None)], "--baseline", path, status=1)
+    gate(sandaudit, [deployment()], "--baseline", path, "--fail-under", "90", status=0)
+    gate(sandaudit, [deployment(PRIVILEGED)], "--baseline", path, "--fail-under", "90", status=1)
+
+
+def test_an_unknown_in_the_baseline_does_not_excuse_a_failure(sandaudit, baseline):
+    path = baseline([deployment()], "--input-as", "dump")
+    assert "egress-metadata" in gate(sandaudit, [deployment()], "--baseline", path, "--fail-on", "critical", status=1)
+
+
+@pytest.mark.parametrize("make, old, new, status", [
+    (job, "task-x7k2p", "task-b4n9z", 0), (job, "task-29071440", "task-29071500-zzq2x", 0),
+    (job, "task-0b1e6c52-9d3a-4f7e-8a10-5c2d7e9f0a11", "task-3fa85f64", 0), (job, "task-x7k2p", "task", 1),
+    (job, "task-alpha", "task-gamma", 1), (job, "task-1", "task-2", 1), (deployment, "task-x7k2p", "task-b4n9z", 1)])
+def test_only_generated_names_share_an_identity(sandaudit, baseline, make, old, new, status):
+    assert "gate: " in gate(sandaudit, [make(name=new)], "--baseline", baseline([make(name=old)]), status=status)
+
+
+def test_a_baseline_of_version_1_is_read_and_a_newer_or_damaged_one_refused(sandaudit, tmp_path):
+    stored = sandaudit.root / "fixtures/history/report-v1.json"
+    flags = "--fail-on", "critical", "--baseline"
+    assert "3 already in the baseline" in gate(sandaudit, [deployment(PRIVILEGED)], *flags, stored, status=0)
+    text, path = stored.read_text(), tmp_path / "baseline.json"
+    for changed, cause in ((text.replace('"schemaVersion": 1', '"schemaVersion": 2'), "format version 2"),
+                           (text.replace('"status": "fail"', '"status": "red"'), "not a whole report"),
+                           (text + text, "only on its own"), (text[:2000], "baseline.json"), ("", "empty")):
+        path.write_text(changed)
+        assert cause in gate(sandaudit, [deployment()], *flags, path, status=2)
