@@ -80,7 +80,7 @@ def test_a_gate_on_a_terminal_does_not_open_the_screen(sandaudit):
 
 def test_a_baseline_fails_only_what_is_new(sandaudit, baseline):
     path = baseline([deployment()])
-    gate(sandaudit, [deployment(name="web", role=None), deployment()], "--baseline", path, status=0)
+    gate(sandaudit, [deployment(ns="web", role=None), deployment()], "--baseline", path, status=0)
     assert "privileged (critical) fails" in gate(sandaudit, [deployment(PRIVILEGED)], "--baseline", path, status=1)
     gate(sandaudit, [deployment(ns="elsewhere")], "--baseline", path, status=1)
     gate(sandaudit, [deployment(role=None)], "--baseline", path, status=1)

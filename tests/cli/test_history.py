@@ -68,10 +68,17 @@ def test_a_snapshot_of_version_1_is_read(sandaudit, stored):
     (lambda text: text.replace("2026-01-01T", "yesterday "), "damaged"),
     (lambda text: text + text, "several snapshots"),
     (lambda text: text + text_of([egress()]), "on its own"),
-    (lambda text: text[:-3], "standard input")])
+    (lambda text: text[:-3], "read it whole")])
 def test_a_snapshot_that_cannot_be_trusted_is_refused(sandaudit, stored, change, cause):
     done = sandaudit.run("scan", "-f", "-", stdin=change(stored), status=2)
     assert cause in done.stderr and done.stdout == ""
+
+
+def test_an_object_cannot_hide_behind_a_snapshots_key(sandaudit, stored):
+    account = resource("v1", "ServiceAccount", "default", automountServiceAccountToken=False)
+    report = audit(sandaudit, [deployment(), {**account, KEY: json.loads(stored)[KEY]}])
+    assert report["source"]["input"] == "manifests"
+    assert sandaudit.verdicts(report)["agents/task"]["service-account-token"] == "pass"
 
 
 def diff(sandaudit, *paths, **options):

@@ -26,6 +26,7 @@ struct held_item {
 
 struct open_list {
     bool bare;
+    bool is_snapshot;
     bool confirmed; /* its kind has been seen, and is a list's */
     struct item_type type;
     size_t item_count;
@@ -215,6 +216,7 @@ static void open_list(void *data, struct span map)
     release_latest(reading);
     SA_APPEND(reading->lists,
               (struct open_list){.bare = !map.start,
+                                 .is_snapshot = snapshot_notice(&reading->intake->snapshots, map),
                                  .confirmed = envelope_has_list_kind(&envelope) && envelope.api_version.start,
                                  .type = envelope_item_type(&envelope)});
 }
@@ -281,7 +283,9 @@ static void close_list(void *data, struct span map, size_t line)
     struct open_list *list = innermost(reading);
     struct envelope envelope = envelope_open(map);
     bool is_single = false;
-    snapshot_notice(&reading->intake->snapshots, map);
+    /* A tool that sorts keys puts the record after the items. */
+    if (!list->is_snapshot)
+        snapshot_notice(&reading->intake->snapshots, map);
     if (envelope_has_list_kind(&envelope)) {
         close_real_list(reading, &envelope, line);
     } else if (envelope_has_audited_kind(&envelope)) {
@@ -352,7 +356,7 @@ static void take_value(void *data, struct span value, size_t line)
         take_whole_list(reading, value, envelope.items, line);
     else if (listing)
         lose_anything(reading, line, "the list has no items, so it seems to be cut off");
-    else if (envelope.spec.start || !take_own_document(reading, value))
+    else if (envelope.metadata.start || envelope.spec.start || !take_own_document(reading, value))
         take_single(reading, value, line, &envelope);
 }
 

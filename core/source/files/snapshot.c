@@ -107,7 +107,7 @@ static const char *find_fault(const struct snapshot_heads *heads, const struct s
     if (asked != SA_INPUT_GUESS)
         return "--input-as does not apply to a snapshot, which records what was read";
     if ((json_int_t)(cluster->object_count + cluster->replaced_count) != json_integer_value(objects))
-        return "the objects here are not those that the snapshot counts; read it unedited and on its own";
+        return "the objects here are not those that the snapshot counts; read it whole, unedited and on its own";
     return NULL;
 }
 
