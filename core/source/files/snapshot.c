@@ -106,7 +106,8 @@ static const char *find_fault(const struct snapshot_heads *heads, const struct s
         return "there are several snapshots here; name one, or compare them with `sandaudit diff`";
     if (asked != SA_INPUT_GUESS)
         return "--input-as does not apply to a snapshot, which records what was read";
-    if ((json_int_t)(cluster->object_count + cluster->replaced_count) != json_integer_value(objects))
+    if (cluster->anything_lost_at ||
+        (json_int_t)(cluster->object_count + cluster->replaced_count) != json_integer_value(objects))
         return "the objects here are not those that the snapshot counts; read it whole, unedited and on its own";
     return NULL;
 }
