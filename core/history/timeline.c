@@ -223,10 +223,12 @@ static bool note_missing_snapshots(struct sa_timeline *timeline)
     int64_t usual = intervals.items[(intervals.count - 1) / 2];
     bool any = false;
     for (struct point *point = timeline->points + 1; point < end; point++) {
-        point->follows_gap = point->time && point[-1].time && (point->seconds - point[-1].seconds) * 2 > usual * 3;
-        if (point->follows_gap)
-            add_gap(timeline, point - 1, point, "no snapshot in between, for longer than usual");
-        any |= point->follows_gap;
+        int64_t interval = point->time && point[-1].time ? point->seconds - point[-1].seconds : 0;
+        if (interval * 2 <= usual * 3)
+            continue;
+        point->missed = (size_t)((interval - usual / 2) / usual);
+        add_gap(timeline, point - 1, point, "no snapshot in between, for longer than usual");
+        any = true;
     }
     return any;
 }

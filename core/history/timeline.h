@@ -32,7 +32,7 @@ struct point {
     int64_t seconds;
     size_t workload_count;
     const char *problem; /* NULL if it was read in full */
-    bool follows_gap;    /* in time */
+    size_t missed;       /* how many snapshots seem to be missing before it */
     enum sa_status statuses[CHECK_COUNT];
 };
 

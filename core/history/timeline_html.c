@@ -53,10 +53,10 @@ static void add_strip(const struct sa_timeline *timeline, size_t check, struct s
     sa_buffer_add(out, "<div class=\"strip\">");
     for (const struct point *first = timeline->points; first < end;) {
         const struct point *next = first + 1;
-        while (next < end && next->statuses[check] == first->statuses[check] && !next->follows_gap)
+        while (next < end && next->statuses[check] == first->statuses[check] && !next->missed)
             next++;
-        if (first->follows_gap)
-            add_stretch(SA_STATUS_UNKNOWN, 1, first - 1, first, out);
+        if (first->missed)
+            add_stretch(SA_STATUS_UNKNOWN, first->missed, first - 1, first, out);
         add_stretch(first->statuses[check], (size_t)(next - first), first, next - 1, out);
         first = next;
     }

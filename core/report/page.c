@@ -14,7 +14,7 @@ static const char style[] =
     ".quiet,footer{color:#566070}footer{margin-top:32px;font-size:12px}nav a{margin-right:14px}nav{margin:12px 0}\n"
     "table{border-collapse:collapse;width:100%;margin:8px 0}tr{break-inside:avoid}\n"
     "th,td{text-align:left;vertical-align:top;padding:4px 8px;border-bottom:1px solid #d9dee5}\n"
-    "th{font-size:12px;color:#566070}.text{overflow-wrap:anywhere}.tight{white-space:nowrap}\n"
+    "th{font-size:12px;color:#566070}.text{overflow-wrap:anywhere;width:27%}.tight{white-space:nowrap}\n"
     ".fixed{table-layout:fixed}.fixed th:first-child{width:8em}.fixed th:nth-child(2){width:16em}\n"
     ".cell{text-align:center;border:2px solid #fff}th.cell{padding:4px 1px;font-size:10px;width:6.3em}\n"
     ".pass,.blocked,.gradeA,.gradeB{background:#d9f0df;color:#14532d}\n"
@@ -31,7 +31,8 @@ static const char style[] =
     "#fcecbf 0 3px,#e3b94f 3px 5px)}\n"
     "@media screen{article{content-visibility:auto;contain-intrinsic-size:auto 1200px}}\n"
     "@page{margin:14mm}@media "
-    "print{body{font-size:10px;padding:0}nav{display:none}code,pre,th{font-size:8px}th.cell{font-size:7px}"
+    "print{body{font-size:10px;padding:0}nav{display:none}#heat{font-size:9px}code,pre,th{font-size:8px}th.cell{font-"
+    "size:7px}"
     "th,td{padding:2px 5px}a{color:inherit;text-decoration:none}}\n";
 
 static const char *const frameworks[] = {"ISO 27001:2022", "SOC 2", "NIST 800-53", "PCI DSS", "NIST CSF"};

@@ -111,3 +111,11 @@ def test_a_baseline_of_version_1_is_read_and_a_newer_or_damaged_one_refused(sand
                            (text + text, "only on its own"), (text[:2000], "baseline.json"), ("", "empty")):
         path.write_text(changed)
         assert cause in gate(sandaudit, [deployment()], *flags, path, status=2)
+
+
+def test_a_baseline_may_be_larger_than_any_object_or_rewritten_by_another_tool(sandaudit, tmp_path):
+    report, path = audit(sandaudit, [deployment()]), tmp_path / "baseline.json"
+    others = [{**report["workloads"][0], "name": f"other-{number}", "roleReason": "x" * 2**20} for number in range(17)]
+    for text in json.dumps({**report, "workloads": others + report["workloads"]}), json.dumps(report, sort_keys=True):
+        path.write_text(text)
+        assert "already in the baseline" in gate(sandaudit, [deployment()], "--baseline", path, status=0)

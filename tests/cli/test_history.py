@@ -160,11 +160,13 @@ def test_a_period_shows_whether_a_control_held(sandaudit, period, days, verdict,
 
 
 def test_the_table_and_the_page_tell_the_same(sandaudit, period):
-    folder = period("good bad good - good")
+    folder = period("good bad good - - good")
+    assert f'class="unknown" style="flex-grow:2" title="unknown: {day(3)} to' in \
+        sandaudit.run("diff", folder, "-o", "html").stdout
     for form in "table", "html":
         text = sandaudit.run("diff", folder, "-o", form).stdout
         assert f"broke at {day(2)} (Deployment agents/task), mended at {day(3)}" in text
-        assert f"{day(3)} to {day(5)}: no snapshot in between" in text
+        assert f"{day(3)} to {day(6)}: no snapshot in between" in text
 
 
 def test_an_unreadable_input_is_a_gap_and_an_error(sandaudit, period):

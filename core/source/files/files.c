@@ -4,6 +4,7 @@
 
 #include "source/files/demo.h"
 #include "source/files/folder.h"
+#include "source/files/report.h"
 
 static struct intake start(const char *label, const struct sa_source *source, const struct sa_monitor *monitor)
 {
@@ -94,7 +95,8 @@ struct sa_cluster *files_load_found(const struct sa_source *source, const struct
     struct intake intake = read_paths(source, monitor, &found->report);
     if (intake.report_count > 1 ||
         (intake.report_count && (intake.cluster->object_count || intake.cluster->problems.count))) {
-        cluster_problem(intake.cluster, intake.cluster->label, 0, "a JSON report is read only on its own");
+        if (!intake.cluster->problems.count)
+            cluster_problem(intake.cluster, intake.cluster->label, 0, REPORT_NOT_ALONE);
         sa_buffer_finish(&found->report);
     }
     return finish(&intake, source->input_as, &found->origin, error);

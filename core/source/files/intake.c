@@ -7,6 +7,7 @@
 #include "source/files/cause.h"
 #include "source/files/envelope.h"
 #include "source/files/loss.h"
+#include "source/files/report.h"
 #include "source/files/spelling.h"
 #include "source/syntax/decode.h"
 #include "source/syntax/documents.h"
@@ -322,7 +323,8 @@ static void take_whole_list(struct reading *reading, struct span whole, struct s
     close_list(reading, map, line);
 }
 
-/* Takes a document that sandaudit wrote and that is no list: a report, or a snapshot in a later format. */
+/* Takes a document that sandaudit wrote and that is no list: a report that another tool has rewritten, or a
+ * snapshot in a later format. */
 static bool take_own_document(struct reading *reading, struct span value)
 {
     struct intake *intake = reading->intake;
@@ -405,6 +407,14 @@ enum file_content intake_file(struct intake *intake, const char *name, struct st
 {
     struct reading reading = {.intake = intake, .file = name};
     struct stream *text = decode_stream(bytes);
+    if (intake->report && report_starts(text)) {
+        struct sa_error error = {0};
+        intake->report_count++;
+        if (!report_read(text, intake->report, &error))
+            intake_unreadable(intake, name, error.message);
+        stream_destroy(text);
+        return CONTENT_KUBERNETES;
+    }
     documents_read(text, &(struct sink){.value = take_value,
                                         .open_list = open_list,
                                         .close_list = close_list,

@@ -6,6 +6,7 @@ core_sources += files(
   'intake.c',
   'loss.c',
   'pages.c',
+  'report.c',
   'snapshot.c',
   'spelling.c',
 )

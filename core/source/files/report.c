@@ -1,0 +1,118 @@
+#include "source/files/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "source/syntax/documents.h"
+
+#define SPACE " \t\r\n"
+#define WORKLOADS "\"workloads\""
+
+enum {
+    START_BYTES = 64
+};
+
+struct assembly {
+    struct sa_buffer *out;
+    struct sa_error *error;
+    size_t depth;
+    size_t reports;
+    bool failed;
+};
+
+bool report_starts(struct stream *text)
+{
+    size_t length = stream_need(text, START_BYTES);
+    char *start = sa_copy_bytes(length ? text->at : "", length < START_BYTES ? length : START_BYTES);
+    const char *brace = start + strspn(start, SPACE "\xef\xbb\xbf");
+    bool starts = *brace == '{' && sa_text_starts_with(brace + 1 + strspn(brace + 1, SPACE), "\"schemaVersion\"");
+    free(start);
+    return starts;
+}
+
+/* The reader takes apart, and so puts no limit on, only a list that is called "items". */
+static void rename_workloads(char *text)
+{
+    static const char renamed[sizeof WORKLOADS] = "\"items\"    ";
+    for (char *key = strstr(text, WORKLOADS); key; key = strstr(key + 1, WORKLOADS)) {
+        const char *after = key + strlen(WORKLOADS);
+        if (after[strspn(after, SPACE ":")] == '[') {
+            memcpy(key, renamed, sizeof renamed - 1);
+            return;
+        }
+    }
+}
+
+static void take_value(void *data, struct span value, size_t line)
+{
+    (void)line;
+    struct assembly *assembly = data;
+    struct sa_buffer *out = assembly->out;
+    assembly->reports += !assembly->depth;
+    if (assembly->depth && out->data[out->length - 1] != '[')
+        sa_buffer_add(out, ",");
+    sa_buffer_add_bytes(out, value.start, value.length);
+}
+
+static void open_workloads(void *data, struct span map)
+{
+    (void)map;
+    struct assembly *assembly = data;
+    assembly->depth++;
+    assembly->reports++;
+    sa_buffer_add(assembly->out, "{" WORKLOADS ":[");
+}
+
+static void close_workloads(void *data, struct span map, size_t line)
+{
+    (void)line;
+    struct assembly *assembly = data;
+    assembly->depth--;
+    sa_buffer_add(assembly->out, "],");
+    if (map.start)
+        sa_buffer_add_bytes(assembly->out, map.start + 1, map.length - 1);
+}
+
+static void begin_workload(void *data)
+{
+    (void)data;
+}
+
+static void take_fault(void *data, const struct syntax_fault *fault, const struct sa_buffer *source, bool whole)
+{
+    (void)source;
+    (void)whole;
+    struct assembly *assembly = data;
+    assembly->failed = true;
+    sa_error_set(assembly->error, "line %zu: %s", fault->line, fault->message);
+}
+
+static bool has_enough(void *data)
+{
+    const struct assembly *assembly = data;
+    return assembly->failed || assembly->reports > 1;
+}
+
+bool report_read(struct stream *text, struct sa_buffer *out, struct sa_error *error)
+{
+    struct sa_buffer whole = {0};
+    for (size_t length = stream_need(text, 1); length; length = stream_need(text, 1)) {
+        sa_buffer_add_bytes(&whole, text->at, length);
+        text->at += length;
+    }
+    rename_workloads(whole.data);
+    struct assembly assembly = {.out = out, .error = error};
+    struct stream *renamed = stream_from_text(whole.data, whole.length);
+    documents_read(renamed, &(struct sink){.value = take_value,
+                                           .open_list = open_workloads,
+                                           .close_list = close_workloads,
+                                           .begin_item = begin_workload,
+                                           .broken = take_fault,
+                                           .has_enough = has_enough,
+                                           .data = &assembly});
+    stream_destroy(renamed);
+    sa_buffer_finish(&whole);
+    if (*text->failure || assembly.reports > 1)
+        sa_error_set(error, "%s", *text->failure ? text->failure : REPORT_NOT_ALONE);
+    return !assembly.failed && !*text->failure && assembly.reports <= 1;
+}

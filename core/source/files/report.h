@@ -1,0 +1,15 @@
+/* Reading one of sandaudit's JSON reports, which may be far larger than any one object is allowed to be. */
+#ifndef SOURCE_FILES_REPORT_H
+#define SOURCE_FILES_REPORT_H
+
+#include "sandaudit/error.h"
+#include "source/syntax/stream.h"
+
+#define REPORT_NOT_ALONE "a JSON report is read only on its own"
+
+/* Whether the decoded stream starts as `scan -o json` does. Nothing is consumed. */
+bool report_starts(struct stream *text);
+/* Adds the report as compact text. */
+bool report_read(struct stream *text, struct sa_buffer *out, struct sa_error *error);
+
+#endif
