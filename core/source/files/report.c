@@ -48,10 +48,19 @@ static void take_value(void *data, struct span value, size_t line)
     (void)line;
     struct assembly *assembly = data;
     struct sa_buffer *out = assembly->out;
-    assembly->reports += !assembly->depth;
-    if (assembly->depth && out->data[out->length - 1] != '[')
-        sa_buffer_add(out, ",");
-    sa_buffer_add_bytes(out, value.start, value.length);
+    if (assembly->depth) {
+        sa_buffer_add(out, out->data[out->length - 1] == '[' ? "" : ",");
+        sa_buffer_add_bytes(out, value.start, value.length);
+        return;
+    }
+    /* A small report arrives whole. */
+    struct span workloads = span_member(value, "items");
+    assembly->reports++;
+    sa_buffer_add(out, "{" WORKLOADS ":");
+    sa_buffer_add_bytes(out, workloads.start ? workloads.start : "null",
+                        workloads.start ? workloads.length : strlen("null"));
+    sa_buffer_add(out, ",");
+    sa_buffer_add_bytes(out, value.start + 1, value.length - 1);
 }
 
 static void open_workloads(void *data, struct span map)
