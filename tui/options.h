@@ -36,10 +36,10 @@ struct options {
     word_list words; /* the command and its operand */
     const char *output;
     const char *out_dir;
-    bool write;
     struct sa_gate gate; /* what --fail-on, --fail-under and --allow-empty say */
-    bool fail_under_given;
     const char *baseline;
+    bool write;
+    bool fail_under_given;
     bool fail_on_unknown;
     bool kata;
     const char *gateway;

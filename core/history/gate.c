@@ -1,4 +1,5 @@
 /* Whether an audit may pass a pipeline. docs/gate.md gives the rules. */
+#include "cluster/coverage.h"
 #include "history/observation.h"
 #include "sandaudit/report.h"
 
@@ -51,6 +52,16 @@ static void weigh_score(struct ruling *ruling, const struct sa_workload *workloa
         sa_buffer_printf(ruling->out, ": scores %d, under %d\n", score, ruling->gate->least_score);
 }
 
+/* Where a cluster's pods cannot be listed, there may be workloads without a single finding. */
+static bool may_miss_workloads(const struct sa_audit *audit)
+{
+    const struct sa_audit_options *options = &audit->options;
+    bool read = options->namespace_count || coverage_has(audit->cluster, KIND_POD, NULL);
+    for (size_t i = 0; i < options->namespace_count; i++)
+        read = read && coverage_has(audit->cluster, KIND_POD, options->namespaces[i]);
+    return !read && sa_cluster_input(audit->cluster) == SA_INPUT_LIVE;
+}
+
 bool sa_gate_passes(const struct sa_gate *gate, const struct sa_audit *audit, struct sa_buffer *out)
 {
     struct ruling ruling = {.gate = gate, .out = out};
@@ -68,7 +79,10 @@ bool sa_gate_passes(const struct sa_gate *gate, const struct sa_audit *audit, st
         sa_buffer_add(out, "gate: no workload was judged; give --allow-empty if that is expected\n");
     if (audit->problem_count)
         sa_buffer_add(out, "gate: a part of the input could not be read\n");
-    bool passes = !ruling.causes && !wrongly_empty && !audit->problem_count;
+    bool blind = may_miss_workloads(audit);
+    if (blind)
+        sa_buffer_add(out, "gate: pods could not be listed everywhere in scope; grant that, or narrow it with -n\n");
+    bool passes = !blind && !ruling.causes && !wrongly_empty && !audit->problem_count;
     sa_buffer_printf(out, "gate: %s", passes ? "passed" : "failed");
     if (ruling.excused)
         sa_buffer_printf(out, "; %zu already in the baseline", ruling.excused);

@@ -119,3 +119,15 @@ def test_a_baseline_may_be_larger_than_any_object_or_rewritten_by_another_tool(s
     for text in json.dumps({**report, "workloads": others + report["workloads"]}), json.dumps(report, sort_keys=True):
         path.write_text(text)
         assert "already in the baseline" in gate(sandaudit, [deployment()], "--baseline", path, status=0)
+
+
+@pytest.mark.parametrize("read_in, flags, status", [([], ["--allow-empty"], 1), (["agents"], [], 1),
+                                                    (["agents"], ["-n", "agents"], 0),
+                                                    (["agents"], ["-n", "agents", "-n", "other"], 1)])
+def test_a_cluster_passes_only_where_its_pods_could_be_listed(sandaudit, read_in, flags, status):
+    taken = json.loads((sandaudit.root / "fixtures/history/snapshot-v1.json").read_text())
+    record = taken["sandauditSnapshot"]
+    record["input"] = "live"
+    next(each for each in record["coverage"] if each["kind"] == "Pod").update(state="partial", namespaces=read_in)
+    said = gate(sandaudit, [taken], "--fail-under", "0", *flags, status=status)
+    assert ("pods could not be listed" in said) == bool(status)

@@ -96,18 +96,19 @@ static const char *find_fault(const struct snapshot_heads *heads, const struct s
     const json_t *head = heads->first;
     const json_t *objects = json_object_get(head, "objects");
     int64_t seconds = 0;
-    if (json_integer_value(json_object_get(head, "version")) != SNAPSHOT_VERSION || !text_in(head, "time") ||
-        !snapshot_parse_time(text_in(head, "time"), &seconds) || !text_in(head, "source") ||
+    if (json_integer_value(json_object_get(head, "version")) != SNAPSHOT_VERSION || !text_in(head, "source") ||
         input_of(head) == SA_INPUT_GUESS || !json_is_integer(objects) ||
         !json_is_array(json_object_get(head, "coverage")) || !json_is_array(json_object_get(head, "problems")))
-        return "the snapshot's record is damaged: it needs version, time, source, input, objects, coverage and "
+        return "the snapshot's record is damaged: it needs version, source, input, objects, coverage and "
                "problems";
+    if (!text_in(head, "time") || !snapshot_parse_time(text_in(head, "time"), &seconds))
+        return "the snapshot's record is damaged: its time must be in UTC, spelt as 2030-01-31T12:00:00Z";
     if (heads->count > 1)
         return "there are several snapshots here; name one, or compare them with `sandaudit diff`";
     if (asked != SA_INPUT_GUESS)
         return "--input-as does not apply to a snapshot, which records what was read";
-    if (cluster->anything_lost_at ||
-        (json_int_t)(cluster->object_count + cluster->replaced_count) != json_integer_value(objects))
+    size_t read = cluster->object_count + cluster->replaced_count;
+    if (cluster->anything_lost_at || read != (size_t)json_integer_value(objects))
         return "the objects here are not those that the snapshot counts; read it whole, unedited and on its own";
     return NULL;
 }
