@@ -31,7 +31,7 @@ static const char style[] =
     "#fcecbf 0 3px,#e3b94f 3px 5px)}\n"
     "@media screen{article{content-visibility:auto;contain-intrinsic-size:auto 1200px}}\n"
     "@page{margin:14mm}@media "
-    "print{body{font-size:10px;padding:0}nav{display:none}#heat{font-size:9px}pre{columns:2}code,pre,th{font-size:8px}"
+    "print{body{font-size:10px;padding:0}nav{display:none}#heat{font-size:9px}code,pre,th{font-size:8px}"
     "th.cell{font-"
     "size:7px}"
     "th,td{padding:2px 5px}a{color:inherit;text-decoration:none}}\n";

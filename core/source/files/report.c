@@ -109,7 +109,8 @@ bool report_read(struct stream *text, struct sa_buffer *out, struct sa_error *er
         sa_buffer_add_bytes(&whole, text->at, length);
         text->at += length;
     }
-    rename_workloads(whole.data);
+    if (whole.data)
+        rename_workloads(whole.data);
     struct assembly assembly = {.out = out, .error = error};
     struct stream *renamed = stream_from_text(whole.data, whole.length);
     documents_read(renamed, &(struct sink){.value = take_value,
