@@ -12,6 +12,7 @@ subdir('fix')
 subdir('report')
 subdir('rewrite')
 subdir('proving')
+subdir('history')
 
 core_headers = include_directories('.')
 core_libraries = [

@@ -8,7 +8,8 @@
 #include "screen/screen.h"
 
 static const struct command *const commands[] = {
-    &scan_command, &fix_command, &verify_command, &probe_command, &scaffold_command, &explain_command, &rbac_command,
+    &scan_command,  &fix_command,      &snapshot_command, &diff_command, &verify_command,
+    &probe_command, &scaffold_command, &explain_command,  &rbac_command,
 };
 
 static const struct command *find_command(const char *name)
@@ -61,7 +62,7 @@ static enum exit_status run_command(const struct command *command, const struct 
 {
     const word_list *words = &options->words;
     size_t most_words = command->operand ? 2 : 1;
-    if (words->count > most_words)
+    if (words->count > most_words && !sa_text_ends_with(command->operand, "..."))
         return console_fail("%s does not take \"%s\"%s", command->name, words->items[most_words],
                             command->flag_groups & FLAGS_SOURCE ? "; a file needs its own -f" : "");
     const char *stray =
@@ -92,7 +93,7 @@ static enum exit_status run(struct options *options)
         puts("sandaudit " SA_VERSION);
         return STATUS_OK;
     }
-    bool on_screen = !command && !options->output && isatty(STDOUT_FILENO);
+    bool on_screen = !command && !options->output && !options_have_gate(options) && isatty(STDOUT_FILENO);
     options->may_create_review = on_screen;
     struct sa_error error;
     if ((!command || (command->flag_groups & FLAGS_POLICY)) && !options_load_files(options, &error))

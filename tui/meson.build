@@ -17,6 +17,7 @@ tui_headers = include_directories('.')
 curses = dependency('ncursesw').partial_dependency(link_args: true)
 tui_libraries = [core, curses, dependency('yaml-0.1')]
 tui_sources = [themes] + files(
+  'commands/diff.c',
   'commands/explain.c',
   'commands/fix.c',
   'commands/probe.c',
@@ -24,6 +25,7 @@ tui_sources = [themes] + files(
   'commands/scaffold.c',
   'commands/scan.c',
   'commands/verify.c',
+  'commands/snapshot.c',
   'console.c',
   'main.c',
   'options.c',

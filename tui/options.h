@@ -6,6 +6,7 @@
 
 #include "sandaudit/audit.h"
 #include "sandaudit/fix.h"
+#include "sandaudit/history.h"
 #include "sandaudit/source.h"
 #include "sandaudit/text.h"
 
@@ -36,7 +37,10 @@ struct options {
     word_list words; /* the command and its operand */
     const char *output;
     const char *out_dir;
+    struct sa_gate gate; /* what --fail-on, --fail-under and --allow-empty say */
+    const char *baseline;
     bool write;
+    bool fail_under_given;
     bool fail_on_unknown;
     bool kata;
     const char *gateway;
@@ -70,6 +74,7 @@ void options_finish(struct options *options);
 
 /* The long name of a flag that was given from one of `groups`, or NULL. */
 const char *options_given(const struct options *options, unsigned groups);
+bool options_have_gate(const struct options *options);
 /* Adds a line of help for each flag in `groups`. */
 void options_describe(unsigned groups, struct sa_buffer *out);
 

@@ -15,15 +15,11 @@ def pod_in(namespace):
 
 @pytest.mark.parametrize("arguments, complaint", [
     ("audit", 'unknown command "audit"'),
-    ("snapshot --demo", 'unknown command "snapshot"'),
-    ("diff a b", 'unknown command "diff"'),
-    ("scan --demo --fail-on high", "unknown flag --fail-on"),
-    ("scan --demo --fail-under=80", "unknown flag --fail-under"),
     ("scan --demo --config x.yaml", "x.yaml: No such file"),
     ("scan --demo --review x.yaml", "x.yaml: No such file"),
     ("fix --demo --out-dir out -o diff", "choose one"),
     ("scan --dem", "unknown flag --dem"),
-    ("scan --demo -o sarif", 'scan takes -o table|json, not "sarif"'),
+    ("scan --demo -o csv", 'not "csv"'),
     ("fix --demo -o sarif", 'fix takes -o patch|diff|yaml|json, not "sarif"'),
     ("scan --demo=false", "--demo takes no value"),
     ("scan --demo -n", "--namespace needs a value"),

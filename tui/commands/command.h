@@ -19,6 +19,8 @@ extern const struct command fix_command;
 extern const struct command verify_command;
 extern const struct command probe_command;
 extern const struct command scaffold_command;
+extern const struct command snapshot_command;
+extern const struct command diff_command;
 extern const struct command explain_command;
 extern const struct command rbac_command;
 

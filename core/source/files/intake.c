@@ -7,6 +7,7 @@
 #include "source/files/cause.h"
 #include "source/files/envelope.h"
 #include "source/files/loss.h"
+#include "source/files/report.h"
 #include "source/files/spelling.h"
 #include "source/syntax/decode.h"
 #include "source/syntax/documents.h"
@@ -26,6 +27,7 @@ struct held_item {
 
 struct open_list {
     bool bare;
+    bool is_snapshot;
     bool confirmed; /* its kind has been seen, and is a list's */
     struct item_type type;
     size_t item_count;
@@ -215,6 +217,7 @@ static void open_list(void *data, struct span map)
     release_latest(reading);
     SA_APPEND(reading->lists,
               (struct open_list){.bare = !map.start,
+                                 .is_snapshot = snapshot_notice(&reading->intake->snapshots, map),
                                  .confirmed = envelope_has_list_kind(&envelope) && envelope.api_version.start,
                                  .type = envelope_item_type(&envelope)});
 }
@@ -281,6 +284,9 @@ static void close_list(void *data, struct span map, size_t line)
     struct open_list *list = innermost(reading);
     struct envelope envelope = envelope_open(map);
     bool is_single = false;
+    /* A tool that sorts keys puts the record after the items. */
+    if (!list->is_snapshot)
+        snapshot_notice(&reading->intake->snapshots, map);
     if (envelope_has_list_kind(&envelope)) {
         close_real_list(reading, &envelope, line);
     } else if (envelope_has_audited_kind(&envelope)) {
@@ -317,6 +323,21 @@ static void take_whole_list(struct reading *reading, struct span whole, struct s
     close_list(reading, map, line);
 }
 
+/* Takes a document that sandaudit wrote and that is no list: a report that another tool has rewritten, or a
+ * snapshot in a later format. */
+static bool take_own_document(struct reading *reading, struct span value)
+{
+    struct intake *intake = reading->intake;
+    if (reading->lists.count || !span_is_map(value))
+        return false;
+    if (!intake->report || !span_member(value, "schemaVersion").start)
+        return snapshot_notice(&intake->snapshots, value);
+    if (!intake->report_count++)
+        sa_buffer_add_bytes(intake->report, value.start, value.length);
+    reading->has_kubernetes = true;
+    return true;
+}
+
 static void take_value(void *data, struct span value, size_t line)
 {
     struct reading *reading = data;
@@ -337,7 +358,7 @@ static void take_value(void *data, struct span value, size_t line)
         take_whole_list(reading, value, envelope.items, line);
     else if (listing)
         lose_anything(reading, line, "the list has no items, so it seems to be cut off");
-    else
+    else if (envelope.metadata.start || envelope.spec.start || !take_own_document(reading, value))
         take_single(reading, value, line, &envelope);
 }
 
@@ -388,6 +409,14 @@ enum file_content intake_file(struct intake *intake, const char *name, struct st
     struct arena *arena = &intake->cluster->arena;
     struct original original = intake->originals ? original_copy(arena, name, bytes) : (struct original){0};
     struct stream *text = decode_stream(bytes);
+    if (intake->report && report_starts(text)) {
+        struct sa_error error = {0};
+        intake->report_count++;
+        if (!report_read(text, intake->report, &error))
+            intake_unreadable(intake, name, error.message);
+        stream_destroy(text);
+        return CONTENT_KUBERNETES;
+    }
     documents_read(text, &(struct sink){.value = take_value,
                                         .open_list = open_list,
                                         .close_list = close_list,

@@ -6,6 +6,7 @@
 #include "sandaudit/source.h"
 #include "source/files/originals.h"
 #include "source/files/pages.h"
+#include "source/files/snapshot.h"
 #include "source/syntax/stream.h"
 
 /* What the files of one load share. */
@@ -17,6 +18,9 @@ struct intake {
     bool cancelled;
     struct pages pages;
     struct sa_originals *originals; /* NULL unless they are asked for */
+    struct snapshot_heads snapshots;
+    struct sa_buffer *report; /* where to put a JSON report, for a caller that takes one; else NULL */
+    size_t report_count;
 };
 
 enum file_content {

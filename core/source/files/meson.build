@@ -7,6 +7,8 @@ core_sources += files(
   'loss.c',
   'originals.c',
   'pages.c',
+  'report.c',
+  'snapshot.c',
   'spelling.c',
 )
 
