@@ -143,10 +143,10 @@ struct reply reply_read(struct scene *scene, const struct dry_answer *answer)
 
 struct sa_trial reply_judge(const struct reply *reply, enum flaw flaw)
 {
-    static const enum sa_outcome by_presence[] = {
-        [MATCH_NO] = SA_OUTCOME_CORRECTED, [MATCH_MAYBE] = SA_OUTCOME_UNKNOWN, [MATCH_YES] = SA_OUTCOME_ADMITTED};
+    static const enum sa_trial_result by_presence[] = {
+        [MATCH_NO] = SA_TRIAL_CORRECTED, [MATCH_MAYBE] = SA_TRIAL_UNKNOWN, [MATCH_YES] = SA_TRIAL_ADMITTED};
     if (!reply->admitted)
-        return (struct sa_trial){.outcome = reply->denied ? SA_OUTCOME_REFUSED : SA_OUTCOME_UNKNOWN,
+        return (struct sa_trial){.outcome = reply->denied ? SA_TRIAL_REFUSED : SA_TRIAL_UNKNOWN,
                                  .message = reply->message};
     return (struct sa_trial){.outcome = by_presence[reply->flaws[flaw].present], .message = reply->flaws[flaw].reason};
 }

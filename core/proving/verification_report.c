@@ -4,10 +4,10 @@
 #include "sandaudit/proving.h"
 
 static const char *const outcome_names[] = {
-    [SA_OUTCOME_REFUSED] = "refused",
-    [SA_OUTCOME_CORRECTED] = "corrected",
-    [SA_OUTCOME_UNKNOWN] = "unknown",
-    [SA_OUTCOME_ADMITTED] = "admitted",
+    [SA_TRIAL_REFUSED] = "refused",
+    [SA_TRIAL_CORRECTED] = "corrected",
+    [SA_TRIAL_UNKNOWN] = "unknown",
+    [SA_TRIAL_ADMITTED] = "admitted",
 };
 
 static void add_ruling(const struct sa_ruling *ruling, struct sa_buffer *out)
@@ -21,7 +21,7 @@ static void add_ruling(const struct sa_ruling *ruling, struct sa_buffer *out)
         sa_buffer_printf(out, "    %-10s ", outcome_names[trial->outcome]);
         sa_buffer_add_visible(out, trial->variant);
         sa_buffer_add(out, "\n");
-        if (trial->outcome != SA_OUTCOME_REFUSED || ruling->differs)
+        if (trial->outcome != SA_TRIAL_REFUSED || ruling->differs)
             prose_add(out, indent, indent, "%s", trial->message);
     }
     if (ruling->differs && ruling->audited)

@@ -91,7 +91,7 @@ static void try_variants(struct inquest *inquest, const json_t *control)
     for (size_t i = 0; i < variants.list.count; i++) {
         const struct bad_pod *variant = &variants.list.items[i];
         struct sa_trial trial = reply_judge(&runs[i]->reply, variant->flaw);
-        if (trial.outcome == SA_OUTCOME_ADMITTED)
+        if (trial.outcome == SA_TRIAL_ADMITTED)
             trial.message = arena_format(arena, "%s (sent with %s)", trial.message, describe_labels(control, arena));
         record(inquest, variant->flaw, variant->what, trial);
     }
@@ -184,7 +184,7 @@ static void try_model(struct inquest *inquest, const struct pod *model)
 
 static void record_gap(struct inquest *inquest, enum flaw flaw, const char *variant, const char *why)
 {
-    record(inquest, flaw, variant, (struct sa_trial){.outcome = SA_OUTCOME_UNKNOWN, .message = why});
+    record(inquest, flaw, variant, (struct sa_trial){.outcome = SA_TRIAL_UNKNOWN, .message = why});
 }
 
 /* The variants that should have been sent, and could not be. */
@@ -194,7 +194,7 @@ static void record_gaps(struct inquest *inquest)
     struct arena *arena = &inquest->scene->arena;
     bool may_rest_on_account = false;
     for (size_t i = 0; i < inquest->trials[FLAW_TOKEN].count; i++)
-        may_rest_on_account |= inquest->trials[FLAW_TOKEN].items[i].outcome == SA_OUTCOME_CORRECTED;
+        may_rest_on_account |= inquest->trials[FLAW_TOKEN].items[i].outcome == SA_TRIAL_CORRECTED;
     if (may_rest_on_account && !coverage_has(cluster, KIND_SERVICE_ACCOUNT, inquest->ns))
         record_gap(inquest, FLAW_TOKEN, "with any other account", coverage_gap(cluster, KIND_SERVICE_ACCOUNT, arena));
     if (!coverage_has(cluster, KIND_RUNTIME_CLASS, NULL))
@@ -244,12 +244,12 @@ static struct sa_ruling rule_on(const struct inquest *inquest, enum flaw flaw)
         .trials = inquest->trials[flaw].items,
         .trial_count = inquest->trials[flaw].count,
     };
-    enum sa_outcome worst = ruling.trial_count ? SA_OUTCOME_REFUSED : SA_OUTCOME_UNKNOWN;
+    enum sa_trial_result worst = ruling.trial_count ? SA_TRIAL_REFUSED : SA_TRIAL_UNKNOWN;
     for (size_t i = 0; i < ruling.trial_count; i++)
         worst = ruling.trials[i].outcome > worst ? ruling.trials[i].outcome : worst;
-    ruling.status = worst == SA_OUTCOME_ADMITTED  ? SA_STATUS_FAIL
-                    : worst == SA_OUTCOME_UNKNOWN ? SA_STATUS_UNKNOWN
-                                                  : SA_STATUS_PASS;
+    ruling.status = worst == SA_TRIAL_ADMITTED  ? SA_STATUS_FAIL
+                    : worst == SA_TRIAL_UNKNOWN ? SA_STATUS_UNKNOWN
+                                                : SA_STATUS_PASS;
     enum sa_status opposite = ruling.status == SA_STATUS_PASS ? SA_STATUS_FAIL : SA_STATUS_PASS;
     ruling.differs = ruling.status != SA_STATUS_UNKNOWN && ruling.audited && ruling.audited->status == opposite;
     return ruling;

@@ -11,16 +11,16 @@
 #include "sandaudit/text.h"
 
 /* What became of a bad pod, from best to worst. */
-enum sa_outcome {
-    SA_OUTCOME_REFUSED,
-    SA_OUTCOME_CORRECTED, /* admitted, but without its flaw */
-    SA_OUTCOME_UNKNOWN,
-    SA_OUTCOME_ADMITTED,
+enum sa_trial_result {
+    SA_TRIAL_REFUSED,
+    SA_TRIAL_CORRECTED, /* admitted, but without its flaw */
+    SA_TRIAL_UNKNOWN,
+    SA_TRIAL_ADMITTED,
 };
 
 struct sa_trial {
     const char *variant; /* "with no runtime class" */
-    enum sa_outcome outcome;
+    enum sa_trial_result outcome;
     const char *message;
 };
 
