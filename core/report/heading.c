@@ -38,6 +38,9 @@ void heading_add(const struct sa_workload_fix *fix, struct sa_buffer *out)
     sa_report_score(fix->after, out);
     sa_buffer_add(out, "\n");
     add_threats_closed(fix, out);
+    if (fix->change_count && fix->workload->confidence == SA_CONFIDENCE_MEDIUM)
+        say(out, "Its role, %s, is only inferred. Confirm that before applying this.",
+            sa_role_name(fix->workload->role));
     sa_buffer_add(out, fix->change_count ? "#\n# Changes:\n" : "#\n# No changes.\n");
     for (size_t i = 0; i < fix->change_count; i++) {
         const struct sa_change *change = &fix->changes[i];

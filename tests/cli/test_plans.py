@@ -258,6 +258,19 @@ def test_a_guessed_limit_leaves_room_in_the_quota_for_every_replica(sandaudit, r
     assert ("storage-limit" in Plan(sandaudit, [many, quota]).classes) == fits
 
 
+def test_workloads_that_share_a_quota_are_counted_together(sandaudit):
+    quota = resource("v1", "ResourceQuota", "disk", spec={"hard": {"limits.ephemeral-storage": "1500Mi"}})
+    assert "storage-limit" in Plan(sandaudit, [deployment(), deployment(name="web", role=None), quota]).classes
+    assert "storage-limit" not in Plan(sandaudit, [deployment(), deployment(name="twin"), quota]).classes
+
+
+def test_a_patch_says_when_its_role_is_a_guess(sandaudit):
+    model = container(env=[{"name": "LLM_BASE_URL", "value": "http://models"}, {"name": "MODEL_NAME", "value": "small"}])
+    for role, warned in ((None, True), ("agent", False)):
+        patch = sandaudit.run("fix", "-f", "-", stdin=text_of([deployment(pod_spec(model), role=role)])).stdout
+        assert "# Changes:" in patch and ("is only inferred" in patch) == warned
+
+
 @pytest.mark.parametrize("twice, patched", [("API_KEY", True), ("FROM", False)])
 def test_a_variable_that_is_set_twice_stays_out_of_a_patch(sandaudit, twice, patched):
     env = [{"name": "FROM", "valueFrom": {"secretKeyRef": {"name": "s", "key": "k"}}},

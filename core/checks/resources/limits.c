@@ -39,8 +39,33 @@ static void judge_limit(const struct pod *pod, const struct resource *resource, 
     }
 }
 
+/* How many containers in the namespace would get the guessed limit, since they all draw on one quota. */
+static double containers_to_limit(const struct pod *pod, const struct resource *resource)
+{
+    const char *key = arena_format(pod->arena, "unlimited %s in %s", resource->key, pod->ns);
+    double *count = scene_recall(pod->scene, key);
+    if (count)
+        return *count;
+    count = scene_remember(pod->scene, key, ARENA_NEW(&pod->scene->arena, double));
+    struct workload_list workloads = scene_workloads_in(pod->scene, pod->ns);
+    for (size_t i = 0; i < workloads.count; i++) {
+        struct workload *workload = workloads.items[i];
+        struct arena scratch = {0};
+        struct reader reader = {.arena = &scratch};
+        const struct pod *other = pod_view(pod->scene, workload, workload->object, &reader);
+        int64_t replicas = 0;
+        field_integer(field_get(other->root, "spec.replicas"), &replicas);
+        /* A rollout runs one pod more than it has. */
+        double pods = fmax((double)replicas, (double)workload->pods.count) + 1;
+        EACH_PATCHABLE_CONTAINER (container, other)
+            *count += workload->role && limit_of_container(other, container, resource->key).value <= 0 ? pods : 0;
+        arena_finish(&scratch);
+    }
+    return *count;
+}
+
 /* A bound in the namespace that a guessed limit could break, or NULL. */
-static const struct field *obstacle(const struct pod *pod, const struct resource *resource, double needed)
+static const struct field *obstacle(const struct pod *pod, const struct resource *resource, double guess)
 {
     struct object_list ranges = cluster_in(pod->cluster, KIND_LIMIT_RANGE, pod->ns);
     for (size_t i = 0; i < ranges.count; i++) {
@@ -59,7 +84,7 @@ static const struct field *obstacle(const struct pod *pod, const struct resource
         double most = 0;
         double used = 0;
         field_quantity(field_key(field_get(root, "status.used"), key), &used);
-        if (field_quantity(hard, &most) && used + needed > most)
+        if (field_quantity(hard, &most) && used + guess * containers_to_limit(pod, resource) > most)
             return hard;
     }
     return NULL;
@@ -83,11 +108,7 @@ static void fix_limit(const struct pod *pod, const struct resource *resource, st
     struct amount guess = pod->scene->config->fixes.limits[resource->id];
     if (limit_of_pod(pod, resource->key).value > 0 && resource != &storage)
         return;
-    int64_t replicas = 0;
-    field_integer(field_get(pod->root, "spec.replicas"), &replicas);
-    /* A rollout runs one pod more than it has. */
-    double pods = fmax((double)replicas, (double)pod->workload->pods.count) + 1;
-    const struct field *bound = obstacle(pod, resource, guess.value * (double)pod->containers.count * pods);
+    const struct field *bound = obstacle(pod, resource, guess.value);
     if (bound) {
         propose_manual(proposal, "choose a %s limit that fits %s of %s %s", resource->key,
                        field_path(bound, pod->arena), bound->object->id.kind, bound->object->id.name);
