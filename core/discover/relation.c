@@ -20,6 +20,8 @@ struct survey {
     struct map backends;      /* by Service */
     struct map sandbox_homes; /* a set of namespaces */
     struct map recipes;       /* a sandbox's image, or a template's name, to its workload */
+    struct map agent_images;  /* to their workloads */
+    struct map families;      /* to an agent or tool server of that family */
 };
 
 static void put_by_address(struct map *map, const void *key, void *value, struct arena *arena)
@@ -46,6 +48,8 @@ static void survey_finish(struct survey *survey)
     map_finish(&survey->backends);
     map_finish(&survey->sandbox_homes);
     map_finish(&survey->recipes);
+    map_finish(&survey->agent_images);
+    map_finish(&survey->families);
 }
 
 static const char *name_of(const struct survey *survey, const struct sa_object *object)
@@ -108,7 +112,10 @@ static const char *purpose_of(const struct mention *mention)
     if (text_has_phrase(mention->variable,
                         "^sandbox|code sandbox|code execution|code executor|code interpreter|code runner"))
         return FACT_CALLED_AS_SANDBOX;
-    return text_has_phrase(mention->variable, "agent url|agent endpoint|a2a") ? FACT_CALLED_AS_AGENT : NULL;
+    return text_has_phrase(mention->variable,
+                           "agent url|agent endpoint|agent service|agent base|agent api|agents url|agents service|a2a")
+               ? FACT_CALLED_AS_AGENT
+               : NULL;
 }
 
 static void mark_callees(struct survey *survey, const struct dossier *caller, const struct mention *mention)
@@ -239,11 +246,60 @@ static void find_sandboxes(struct survey *survey, const struct dossiers *dossier
     }
 }
 
+/* Workloads in one namespace whose images come from one folder. */
+static const char *family_of(const struct survey *survey, const struct dossier *dossier)
+{
+    const char *image = dossier->outline->image ? dossier->outline->image : "";
+    const char *name = strrchr(image, '/');
+    return arena_format(survey->matcher->arena, "%s %.*s", dossier->workload->object->id.ns,
+                        name ? (int)(name - image) : 0, image);
+}
+
+/* An image without its tag or digest. */
+static const char *repository_of(const struct survey *survey, const char *image)
+{
+    const char *name = strrchr(image, '/');
+    name = name ? name : image;
+    return arena_copy_bytes(survey->matcher->arena, image, (size_t)(name - image) + strcspn(name, ":@"));
+}
+
+static void find_agents(struct survey *survey, const struct dossiers *dossiers)
+{
+    for (size_t i = 0; i < dossiers->list.count; i++) {
+        const struct dossier *dossier = &dossiers->list.items[i];
+        enum sa_role role = dossier->workload->role;
+        const char *image = dossier->outline->image;
+        if (!image || !*image || (role != SA_ROLE_AGENT && role != SA_ROLE_TOOL_SERVER))
+            continue;
+        map_put(&survey->families, family_of(survey, dossier), dossier->workload);
+        if (role == SA_ROLE_AGENT)
+            map_put(&survey->agent_images, repository_of(survey, image), dossier->workload);
+    }
+}
+
+/* Its family tells which sort of "agent" a name means, unless a sign says otherwise. */
+static void read_family(struct survey *survey, struct dossier *dossier)
+{
+    if (dossier->workload->role || !dossier->clues.list.count)
+        return;
+    for (size_t i = 0; i < dossier->clues.list.count; i++) {
+        const struct signature *signature = dossier->clues.list.items[i].signature;
+        if (signature->weight < 0 && (!signature->role || signature->role == SA_ROLE_AGENT))
+            return;
+    }
+    const struct workload *kin = map_get(&survey->families, family_of(survey, dossier));
+    if (kin && text_has_phrase(dossier->workload->object->id.name, "agent$|agents$|agent deployment$|agent service$"))
+        matcher_note(survey->matcher, FACT_AMONG_AGENTS, name_of(survey, kin->object), &dossier->clues);
+}
+
 static void follow_mention(struct survey *survey, struct dossier *dossier, const struct mention *mention)
 {
     const struct workload *named = map_get(&survey->recipes, mention->value);
     if (named && named != dossier->workload && text_has_phrase(mention->variable, "image|template|pool|warmpool"))
         matcher_note(survey->matcher, FACT_NAMES_SANDBOX, name_of(survey, named->object), &dossier->clues);
+    const struct workload *agent = map_get(&survey->agent_images, repository_of(survey, mention->value));
+    if (agent && agent != dossier->workload && text_has_phrase(mention->variable, "image"))
+        matcher_note(survey->matcher, FACT_NAMES_AGENT, name_of(survey, agent->object), &dossier->clues);
     const struct sa_object *service = service_in(survey, mention, dossier->workload->object->id.ns);
     const struct backends *backends = service ? backends_of(survey, service) : NULL;
     for (size_t i = 0; backends && i < backends->list.count; i++) {
@@ -272,11 +328,13 @@ void relate_to_roles(struct matcher *matcher, struct scene *scene, struct dossie
 {
     struct survey survey = survey_start(matcher, scene, dossiers);
     find_sandboxes(&survey, dossiers);
+    find_agents(&survey, dossiers);
     for (size_t i = 0; i < dossiers->list.count; i++) {
         struct dossier *dossier = &dossiers->list.items[i];
         if (dossier->workload->role == SA_ROLE_SANDBOX)
             continue;
         read_reach(&survey, dossier);
+        read_family(&survey, dossier);
         for (size_t m = 0; m < dossier->outline->mentions.count; m++)
             follow_mention(&survey, dossier, &dossier->outline->mentions.items[m]);
     }

@@ -34,55 +34,63 @@
 const struct signature signatures[] = {
     /* Agents: access to a model. */
     AGENT(3, IN_ENV | IN_REFERENCE, "has a model credential", VENDORS, .with = SECRETS, .unless = "max|limit",
-          .topic = "access"),
+          .topic = TOPIC_ACCESS),
     AGENT(3, IN_ENV | IN_REFERENCE, "has a model credential",
-          "ai api key|ai api keys|model api key|^google api key|^nvidia api key", .topic = "access"),
+          "ai api key|ai api keys|model api key|^google api key|^nvidia api key", .topic = TOPIC_ACCESS),
     AGENT(3, IN_ENV, "has a model endpoint", VENDORS "|^model|inference", .with = ADDRESSES "|use vertexai",
-          .topic = "access"),
+          .topic = TOPIC_ACCESS),
     AGENT(3, IN_SETTING | IN_COMMAND | IN_FILE, "has a model endpoint",
           "api openai com|openai azure com|api anthropic com|generativelanguage googleapis|aiplatform googleapis|"
           "bedrock runtime|openrouter ai|api groq com|api mistral ai|api deepseek com|chat completions|11434",
-          .topic = "access"),
-    AGENT(3, IN_ENV, "has a model endpoint", "bedrock|vertex ai|vertexai", .topic = "access"),
-    AGENT(1, IN_FACT, "listens on a port", FACT(FACT_LISTENS), .topic = "access", .traits = TRAIT_SECONDS),
+          .topic = TOPIC_ACCESS),
+    AGENT(3, IN_ENV, "has a model endpoint", "bedrock|vertex ai|vertexai", .topic = TOPIC_ACCESS),
+    AGENT(1, IN_FACT, "listens on a port", FACT(FACT_LISTENS), .topic = TOPIC_ACCESS, .traits = TRAIT_SECONDS),
     AGENT(2, IN_ENV, "chooses a model", VENDORS "|ai|agent|chat|default",
           .with = "model|models|llm provider|ai provider|openai deployment", .unless = "embedding|embeddings|embed",
+          .topic = "model"),
+    AGENT(2, IN_ENV, "tunes a model", VENDORS, .with = "temperature|max tokens|top p|context window|reasoning effort",
           .topic = "model"),
     AGENT(2, IN_ENV, "chooses a model", "^model$|^model name|^model id|^model provider|^llm$", .topic = "model"),
     AGENT(2, IN_SETTING | IN_COMMAND | IN_FILE, "chooses a model",
           "gpt 3|gpt 4|gpt 4o|gpt 5|gpt oss|o3 mini|o4 mini|claude 3|claude sonnet|claude opus|claude haiku|gemini 1|"
-          "gemini 2|gemini 3|gemini pro|gemini flash|deepseek chat|llama3|llama 3|qwen2|qwen3|llm provider",
+          "gemini 2|gemini 3|gemini pro|gemini flash|deepseek chat|llama3|llama 3|qwen2|qwen3|llm provider|claude "
+          "4|llama 4|gemma2|gemma3|mistral large|mistral small|deepseek r1|deepseek v3|glm 4|kimi k2|amazon nova",
           .topic = "model"),
 
     /* Agents: a loop, and tools. */
     AGENT(2, IN_ENV | IN_COMMAND | IN_FILE | IN_REFERENCE, "has the settings of an agent loop",
-          "system prompt|systemprompt|system message|agent prompt|agent instruction|agent instructions|max turns|"
-          "max tool|tool calls|tool choice|allowed tools|enabled tools|agent max|agent memory|agent goal|agent role|"
-          "agent purpose|agent persona|agent capabilities|agent skills",
+          "system prompt|systemprompt|system message|user prompt|prompt file|prompt template|agent prompt|max turns|"
+          "max tool|tool calls|tool choice|allowed tools|enabled tools",
+          .topic = "loop"),
+    /* In a command these would be a program called agent, and its first option. */
+    AGENT(2, IN_ENV | IN_FILE | IN_REFERENCE, "has the settings of an agent loop",
+          "agent instruction|agent instructions|agent max|agent memory|agent goal|agent role|agent purpose|"
+          "agent persona|agent capabilities|agent skills",
           .topic = "loop"),
     AGENT(1, IN_ENV, "has the settings of an agent loop",
           "^agent|^agents|agent url|agent name|max iterations|max steps|max tokens|temperature", .topic = "loop",
           .traits = TRAIT_SECONDS),
     AGENT(3, IN_ENV, "uses a tool server", "mcp", .with = "url|urls|uri|endpoint|endpoints|servers|config|address",
-          .topic = "tools"),
-    AGENT(3, IN_SETTING, "uses a tool server", "mcp$|mcp sse$", .with = "http|https", .topic = "tools"),
-    AGENT(3, IN_FILE, "uses a tool server", "mcpservers|mcp servers", .topic = "tools"),
+          .topic = TOPIC_TOOLS),
+    AGENT(3, IN_SETTING, "uses a tool server", "mcp$|mcp sse$", .with = "http|https", .topic = TOPIC_TOOLS),
+    AGENT(3, IN_FILE, "uses a tool server", "mcpservers|mcp servers", .topic = TOPIC_TOOLS),
     AGENT(2, IN_ENV, "uses a tool server", "tool server|tools url|tool url|toolbox url|tools endpoint",
-          .topic = "tools"),
+          .topic = TOPIC_TOOLS),
     AGENT(2, IN_ENV, "has a key for agents' tools", "tavily|serper|serpapi|firecrawl|exa api|composio|browserbase|mem0",
-          .topic = "tools", .traits = TRAIT_PRODUCT),
+          .topic = TOPIC_TOOLS, .traits = TRAIT_PRODUCT),
     AGENT(3, IN_ENV, "hands code to a sandbox", "^sandbox|code sandbox|^e2b|^daytona|" CODE_RUNNERS,
           .with = ADDRESSES "|api key", .topic = "sandbox"),
     AGENT(2, IN_SETTING | IN_COMMAND, "hands code to a sandbox",
           "sandbox k8s|sandbox kubernetes|sandbox docker|sandbox backend|sandbox provider|sandbox type",
           .topic = "sandbox"),
     AGENT(2, IN_FACT, "is called on as an agent", FACT(FACT_CALLED_AS_AGENT)),
+    AGENT(2, IN_FACT, "is built and deployed with an agent workload", FACT(FACT_AMONG_AGENTS)),
     AGENT(2, IN_FACT, "calls a sandbox or tool server", FACT(FACT_CALLS_TOOL)),
     AGENT(3, IN_ENV | IN_PORT | IN_COMMAND | IN_LABEL, "speaks an agent protocol", "a2a|agent card|ag ui",
           .unless = "app|name|instance|release|chart|part of|uid|hash"),
     AGENT(3, IN_ENV | IN_COMMAND | IN_NAMES, "uses an agent framework",
           "langgraph|crewai|crew ai|autogen|adk|smolagents|pydantic ai|semantic kernel|strands|agno|mastra|agentscope|"
-          "beeai|agentops|dapr agents",
+          "beeai|agentops|dapr agents|livekit agent|livekit agents|pipecat",
           .topic = "framework", .traits = TRAIT_PRODUCT),
     AGENT(2, IN_ENV | IN_COMMAND | IN_NAMES, "uses a model framework",
           "langchain|langsmith|memgpt|langfuse|llamaindex|llama index|chainlit", .topic = "framework",
@@ -160,7 +168,7 @@ const struct signature signatures[] = {
             .topic = "command", .traits = TRAIT_SECONDS),
     SANDBOX(1, IN_FACT, "runs once", FACT(FACT_ONE_OFF), .topic = "shape", .traits = TRAIT_SECONDS),
     SANDBOX(1, IN_FACT, "listens on a port", FACT(FACT_LISTENS), .topic = "shape", .traits = TRAIT_SECONDS),
-    SANDBOX(1, IN_FACT, "refuses its API token", FACT(FACT_NO_TOKEN), .topic = "shape", .traits = TRAIT_SECONDS),
+    SANDBOX(1, IN_FACT, "refuses its API token", FACT(FACT_NO_TOKEN), .traits = TRAIT_SECONDS),
     SANDBOX(2, IN_ENV | IN_LABEL, "has a sandbox's settings",
             "^sandbox id|sandbox timeout|^sandbox port|^execution id|execution timeout|exec timeout|max execution|"
             "^user code|^code$|code to run|max output|untrusted"),
@@ -169,7 +177,11 @@ const struct signature signatures[] = {
             CODE_RUNNERS "|code sandbox|python sandbox|agent sandbox|llm sandbox|ai sandbox|sandbox runner|"
                          "sandbox executor|sandbox runtime|sandbox worker",
             .topic = "name", .traits = TRAIT_WORD),
-    SANDBOX(4, IN_IMAGE_NAME, "is built as a sandbox", "sandbox|sandboxd", .topic = "name", .traits = TRAIT_WORD),
+    SANDBOX(4, IN_IMAGE_NAME, "is built as a sandbox", "^sandbox|sandboxd", .topic = "name", .traits = TRAIT_WORD),
+    /* After any other word, "sandbox" as often means a place to try that thing out. */
+    SANDBOX(4, IN_IMAGE_NAME, "is built as a sandbox", "sandbox",
+            .with = "code|exec|execution|shell|bash|browser|tool|tools|runtime|runner|server|service|agent",
+            .topic = "name", .traits = TRAIT_WORD),
     SANDBOX(3, IN_NAMES, "is called a sandbox", "sandbox|sandboxed|interpreter|untrusted", .topic = "name",
             .traits = TRAIT_WORD),
     SANDBOX(2, IN_NAMES | IN_NAMESPACE, "has a name that hints at running code",
@@ -195,12 +207,12 @@ const struct signature signatures[] = {
             "env sandbox$|environment sandbox$|stage sandbox$|profile sandbox$|profiles active sandbox$"),
 
     /* Spawners. */
-    SPAWNER(8, IN_FACT, "may create sandbox resources", FACT(FACT_CREATES_SANDBOXES), .topic = "rights"),
+    SPAWNER(8, IN_FACT, "may create sandbox resources", FACT(FACT_CREATES_SANDBOXES), .topic = TOPIC_RIGHTS),
     SPAWNER(5, IN_FACT, "may create workloads where sandboxes live", FACT(FACT_CREATES_AMONG_SANDBOXES),
-            .topic = "rights"),
+            .topic = TOPIC_RIGHTS),
     SPAWNER(3, IN_FACT, "may create sandbox resources if it is installed beside its account",
-            FACT(FACT_NAMESAKE_CREATES_SANDBOXES), .topic = "rights"),
-    SPAWNER(2, IN_FACT, "may create workloads", FACT(FACT_CREATES_WORKLOADS), .topic = "rights",
+            FACT(FACT_NAMESAKE_CREATES_SANDBOXES), .topic = TOPIC_RIGHTS),
+    SPAWNER(2, IN_FACT, "may create workloads", FACT(FACT_CREATES_WORKLOADS), .topic = TOPIC_RIGHTS,
             .traits = TRAIT_SECONDS),
     SPAWNER(3, IN_RIGHT, "manages agents' resources",
             "sandboxes|sandboxclaims|sandboxsets|batchsandboxes|codeinterpreters|agentruntimes|mcpservers|kagent|"
@@ -213,6 +225,9 @@ const struct signature signatures[] = {
             .topic = "recipe"),
     SPAWNER(2, IN_ENV, "is told what to run", "executor image|execution image|executor namespace|execution namespace",
             .topic = "recipe"),
+    SPAWNER(2, IN_ENV, "is told how to make agents", "agent image|agent pod template|agent container image",
+            .topic = "recipe"),
+    SPAWNER(3, IN_FACT, "names an agent's image", FACT(FACT_NAMES_AGENT), .topic = "recipe"),
     SPAWNER(3, IN_FACT, "names a sandbox's image or template", FACT(FACT_NAMES_SANDBOX), .topic = "recipe"),
     SPAWNER(3, IN_NAMES, "is called a keeper of sandboxes", "sandbox|sandboxes|" CODE_RUNNERS,
             .with = MANAGERS "|api|service|server|gateway", .topic = "name", .traits = TRAIT_WORD),
@@ -220,8 +235,10 @@ const struct signature signatures[] = {
 
     /* Against: what else a workload may be. */
     EVERY_ROLE(-3, IN_FACT, "runs on every node", FACT(FACT_ON_EVERY_NODE)),
-    EVERY_ROLE(-5, IN_NAME | IN_IMAGE, "is named as a front end or a store",
-               "frontend$|front end$|ui$|webui$|web$|dashboard$|docs$|nginx$|db$|database$|postgres$|postgresql$|"
+    EVERY_ROLE(-5, IN_NAME | IN_IMAGE, "is named as a front end", "frontend$|front end$|ui$|webui$|web$|dashboard$",
+               .unless = "mcp server", .topic = TOPIC_FRONT_END),
+    EVERY_ROLE(-5, IN_NAME | IN_IMAGE, "is named as a site or a store",
+               "docs$|nginx$|db$|database$|postgres$|postgresql$|"
                "redis$|cache$|vectordb|vector store$",
                .unless = "mcp postgres|mcp postgresql|mcp redis|mcp database|mcp db|mcp docs|mcp server",
                .topic = "trade"),

@@ -17,10 +17,18 @@
 #define FACT_NAMESAKE_CREATES_SANDBOXES "namesake creates sandboxes"
 #define FACT_CREATES_AMONG_SANDBOXES "creates among sandboxes"
 #define FACT_NAMES_SANDBOX "names sandbox"
+#define FACT_NAMES_AGENT "names agent"
+#define FACT_AMONG_AGENTS "among agents"
 #define FACT_CALLS_TOOL "calls tool"
 #define FACT_CALLED_AS_AGENT "called as agent"
 #define FACT_CALLED_AS_TOOL "called as tool"
 #define FACT_CALLED_AS_SANDBOX "called as sandbox"
+
+/* The topics that bear on one another. */
+#define TOPIC_ACCESS "access"
+#define TOPIC_TOOLS "tools"
+#define TOPIC_RIGHTS "rights"
+#define TOPIC_FRONT_END "front end"
 
 extern const struct signature signatures[];
 extern const size_t signature_count;

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "discover/signatures.h"
+
 struct tally {
     enum sa_role role;
     int support;
@@ -16,10 +18,28 @@ static bool bears_on(const struct signature *signature, const struct tally *tall
            (tally->is_seconded || !(signature->traits & TRAIT_SECONDS));
 }
 
+static bool has_topic(const struct clues *clues, const char *topic)
+{
+    for (size_t i = 0; i < clues->list.count; i++) {
+        const struct signature *signature = clues->list.items[i].signature;
+        if (signature->weight >= WEIGHT_CANDIDATE && sa_text_equal(signature->topic, topic))
+            return true;
+    }
+    return false;
+}
+
+/* A mere front end holds neither a model together with its tools, nor the right to create workloads. */
+static bool does_the_work(const struct clues *clues, enum sa_role role)
+{
+    if (role == SA_ROLE_SPAWNER)
+        return has_topic(clues, TOPIC_RIGHTS);
+    return role == SA_ROLE_AGENT && has_topic(clues, TOPIC_ACCESS) && has_topic(clues, TOPIC_TOOLS);
+}
+
 static bool counts(const struct clues *clues, size_t index, const struct tally *tally)
 {
     const struct signature *own = clues->list.items[index].signature;
-    if (!bears_on(own, tally))
+    if (!bears_on(own, tally) || (sa_text_equal(own->topic, TOPIC_FRONT_END) && does_the_work(clues, tally->role)))
         return false;
     for (size_t i = 0; own->topic && i < clues->list.count; i++) {
         const struct signature *rival = clues->list.items[i].signature;

@@ -282,3 +282,46 @@ def test_a_word_in_an_image_is_not_taken_for_its_maker(sandaudit):
     objects = [app("a", {"OPENAI_API_KEY": None}, image="acme/jenkins-triage-agent"),
                app("b", MODEL, image="acme/gitlab-assistant"), app("c", image="mcp-demo/orders", ports=PORT)]
     assert outcomes(audit(sandaudit, objects)) == {"a": "agent?", "b": "agent", "c": "tool-server?"}
+
+
+def test_a_front_end_that_does_the_work_is_scored(sandaudit):
+    objects = [app("frontend", SURE), app("chat-ui", MODEL, ports=PORT), app("notes-db", SURE),
+               app("tools-ui", {"MCP_SERVER_URL": "https://tools.example.com"}, ports=PORT)]
+    assert outcomes(audit(sandaudit, objects)) == {"frontend": "agent", "chat-ui": "agent?", "notes-db": "agent?"}
+
+
+def test_a_spawner_may_make_agents(sandaudit):
+    def holder(name, image):
+        return [app(name, {"AGENT_IMAGE": image}, spec={"serviceAccountName": name}), *grant(name, "", "pods", "shop")]
+
+    objects = [app("session", MODEL, image="example.com/brain:1"), *holder("web", "example.com/brain:2"),
+               *holder("fleet", "example.com/probe:1")]
+    assert outcomes(audit(sandaudit, objects)) == {"session": "agent", "web": "spawner", "fleet": "spawner?"}
+
+
+def test_a_program_and_its_option_are_no_setting(sandaudit):
+    objects = [app("a", command=["agent", "--role=worker"], ports=PORT),
+               app("b", {"AGENT_ROLE": "critic"}, command=["agent"], ports=PORT)]
+    assert outcomes(audit(sandaudit, objects)) == {"a": "agent?", "b": "agent"}
+
+
+def test_an_image_to_try_things_in_is_no_sandbox(sandaudit):
+    objects = [app("a", image="acme/helm-sandbox", ports=PORT), app("b", image="acme/shell-sandbox", ports=PORT),
+               app("c", image="acme/sandbox", ports=PORT),
+               app("d", image="acme/quiz-sandbox", ports=PORT, spec={"automountServiceAccountToken": False})]
+    assert outcomes(audit(sandaudit, objects)) == {"a": "sandbox?", "b": "sandbox", "c": "sandbox", "d": "sandbox"}
+
+
+def test_its_family_tells_what_sort_of_agent_a_name_means(sandaudit):
+    objects = [app("lead", MODEL, image="acme/lead"), app("tax-agent", image="acme/tax", ports=PORT),
+               app("ping-agent", image="other/ping", ports=PORT), app("log-agent", image="acme/log", ports=PORT),
+               app("far-agent", image="acme/far", ports=PORT, ns="far"), app("cart", image="acme/cart", ports=PORT)]
+    assert outcomes(audit(sandaudit, objects)) == {"lead": "agent", "tax-agent": "agent", "ping-agent": "agent?",
+                                                   "far-agent": "agent?"}
+
+
+def test_prompts_tuning_and_callers_are_signs(sandaudit):
+    objects = [app("a", {"ENGINE": "mistral-large", "PROMPT_FILE": "/prompt"}, ports=PORT),
+               app("b-agent", {"LLM_TEMPERATURE": "0"}, ns="other"), app("agents", image="acme/all", ports=PORT),
+               service("agents"), app("portal", {"AGENT_SERVICE_URL": "http://agents"})]
+    assert outcomes(audit(sandaudit, objects)) == {"a": "agent", "b-agent": "agent", "agents": "agent"}
