@@ -74,7 +74,8 @@ static const char *set_outcome(struct entry *entry, const struct sa_decision *de
     }
 }
 
-static bool add_decision(struct sa_buffer *text, const struct sa_decision *decision, const char *author, time_t time,
+/* `lists` maps each list's key to its new entries. */
+static bool add_decision(json_t *lists, const struct sa_decision *decision, const char *author, time_t time,
                          struct sa_error *error)
 {
     char stamp[sizeof "2030-01-31T23:59:59Z"] = "";
@@ -86,14 +87,26 @@ static bool add_decision(struct sa_buffer *text, const struct sa_decision *decis
     const char *list = set_outcome(&entry, decision);
     set_text(&entry, entry.tree, "author", author);
     set_text(&entry, entry.tree, "time", stamp);
-    bool added = !entry.bad_key && splice_append(text, list, entry.tree);
+    if (!json_object_get(lists, list))
+        json_object_set_new(lists, list, json_array());
+    json_array_append_new(json_object_get(lists, list), entry.tree);
     if (entry.bad_key)
         sa_error_set(error, "the %s is blank or not valid", entry.bad_key);
-    else if (!added)
-        sa_error_set(error, "cannot add to \"%s\" without changing what is there; write it as a plain list in UTF-8",
-                     list);
-    json_decref(entry.tree);
-    return added;
+    return !entry.bad_key;
+}
+
+/* A splice parses the whole file, so there is one for each list and not for each entry. */
+static bool splice_lists(struct sa_buffer *text, json_t *lists, struct sa_error *error)
+{
+    for (void *at = json_object_iter(lists); at; at = json_object_iter_next(lists, at)) {
+        const char *list = json_object_iter_key(at);
+        if (!splice_append(text, list, json_object_iter_value(at))) {
+            sa_error_set(
+                error, "cannot add to \"%s\" without changing what is there; write it as a plain list in UTF-8", list);
+            return false;
+        }
+    }
+    return true;
 }
 
 static bool read_review(const char *path, struct sa_buffer *text, struct sa_error *error)
@@ -116,9 +129,12 @@ struct sa_review *sa_review_record(const char *path, const struct sa_decision *d
                                    const char *author, time_t time, struct sa_error *error)
 {
     struct sa_buffer text = {0};
+    json_t *lists = json_object();
     bool ready = read_review(path, &text, error);
     for (size_t i = 0; ready && i < count; i++)
-        ready = add_decision(&text, &decisions[i], author, time, error);
+        ready = add_decision(lists, &decisions[i], author, time, error);
+    ready = ready && splice_lists(&text, lists, error);
+    json_decref(lists);
     /* A link to a review that a team shares must stay a link. */
     char *target = realpath(path, NULL);
     bool written = ready && sa_file_write(target ? target : path, text.data, text.length, error);

@@ -64,7 +64,21 @@ static void add_block_item(json_t *item, size_t indent, struct sa_buffer *out)
     sa_buffer_finish(&yaml);
 }
 
-static void plan_new_key(yaml_document_t *document, const char *text, const char *key, json_t *item,
+static void add_block_items(json_t *items, size_t indent, struct sa_buffer *out)
+{
+    for (size_t i = 0; i < json_array_size(items); i++)
+        add_block_item(json_array_get(items, i), indent, out);
+}
+
+static void add_flow_items(json_t *items, struct sa_buffer *out)
+{
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        sa_buffer_add(out, i ? ", " : "");
+        tree_add_json(json_array_get(items, i), out);
+    }
+}
+
+static void plan_new_key(yaml_document_t *document, const char *text, const char *key, json_t *items,
                          struct insertion *insertion)
 {
     const yaml_node_t *root = yaml_document_get_root_node(document);
@@ -72,16 +86,16 @@ static void plan_new_key(yaml_document_t *document, const char *text, const char
         insertion->start = insertion->end =
             offset_of(text, yaml_document_get_node(document, root->data.mapping.pairs.top[-1].value)->end_mark);
         sa_buffer_printf(&insertion->text, ", \"%s\": [", key);
-        tree_add_json(item, &insertion->text);
+        add_flow_items(items, &insertion->text);
         sa_buffer_add(&insertion->text, "]");
         return;
     }
     place_lines(insertion, text, offset_of(text, root->end_mark));
     sa_buffer_printf(&insertion->text, "%*s%s:\n", (int)root->start_mark.column, "", key);
-    add_block_item(item, root->start_mark.column, &insertion->text);
+    add_block_items(items, root->start_mark.column, &insertion->text);
 }
 
-static void plan_new_item(yaml_document_t *document, const yaml_node_t *list, const char *text, json_t *item,
+static void plan_new_item(yaml_document_t *document, const yaml_node_t *list, const char *text, json_t *items,
                           struct insertion *insertion)
 {
     const yaml_node_t *root = yaml_document_get_root_node(document);
@@ -93,25 +107,26 @@ static void plan_new_item(yaml_document_t *document, const yaml_node_t *list, co
                                   : NULL;
     if (last && list->data.sequence.style != YAML_FLOW_SEQUENCE_STYLE) {
         place_lines(insertion, text, end);
-        add_block_item(item, strspn(text + line_start(text, offset_of(text, last->start_mark)), " "), &insertion->text);
+        add_block_items(items, strspn(text + line_start(text, offset_of(text, last->start_mark)), " "),
+                        &insertion->text);
     } else if (is_list) {
         insertion->start = insertion->end = last ? offset_of(text, last->end_mark) : end - 1;
         sa_buffer_add(&insertion->text, last ? ", " : "");
-        tree_add_json(item, &insertion->text);
+        add_flow_items(items, &insertion->text);
     } else if (start == end && root->data.mapping.style != YAML_FLOW_MAPPING_STYLE) {
         end += strcspn(text + end, "\n");
         place_lines(insertion, text, end + (text[end] == '\n'));
-        add_block_item(item, root->start_mark.column, &insertion->text);
+        add_block_items(items, root->start_mark.column, &insertion->text);
     } else {
         insertion->start = start;
         insertion->end = end;
         sa_buffer_add(&insertion->text, start == end ? " [" : "[");
-        tree_add_json(item, &insertion->text);
+        add_flow_items(items, &insertion->text);
         sa_buffer_add(&insertion->text, "]");
     }
 }
 
-static bool plan(const char *text, const char *key, json_t *item, struct insertion *insertion)
+static bool plan(const char *text, const char *key, json_t *items, struct insertion *insertion)
 {
     yaml_parser_t parser;
     yaml_document_t document;
@@ -133,9 +148,9 @@ static bool plan(const char *text, const char *key, json_t *item, struct inserti
             list = yaml_document_get_node(&document, pair->value);
     }
     if (list)
-        plan_new_item(&document, list, text, item, insertion);
+        plan_new_item(&document, list, text, items, insertion);
     else if (is_map)
-        plan_new_key(&document, text, key, item, insertion);
+        plan_new_key(&document, text, key, items, insertion);
     yaml_document_delete(&document);
     return is_map;
 }
@@ -168,15 +183,15 @@ static struct insertion above_comments(struct insertion insertion, const char *t
     return insertion;
 }
 
-bool splice_append(struct sa_buffer *text, const char *key, json_t *item)
+bool splice_append(struct sa_buffer *text, const char *key, json_t *items)
 {
     json_t *expected = parse(text);
     struct insertion insertion = {0};
-    bool spliced = json_is_object(expected) && plan(text->data, key, item, &insertion);
+    bool spliced = json_is_object(expected) && plan(text->data, key, items, &insertion);
     if (spliced) {
         if (!json_is_array(json_object_get(expected, key)))
             json_object_set_new(expected, key, json_array());
-        json_array_append(json_object_get(expected, key), item);
+        json_array_extend(json_object_get(expected, key), items);
         struct insertion tidier = above_comments(insertion, text->data);
         spliced = apply_if_right(text, &tidier, expected) || apply_if_right(text, &insertion, expected);
     }

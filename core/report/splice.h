@@ -7,8 +7,8 @@
 
 #include "sandaudit/text.h"
 
-/* Appends `item` to the list under the top-level `key`, keeping every byte but a null that stood for the list.
+/* Appends the array `items` to the list under the top-level `key`, keeping every byte but a null that stood for the list.
  * Returns false, with `text` as it was, unless the result reads back as exactly that change. */
-bool splice_append(struct sa_buffer *text, const char *key, json_t *item);
+bool splice_append(struct sa_buffer *text, const char *key, json_t *items);
 
 #endif

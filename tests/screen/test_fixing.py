@@ -56,6 +56,12 @@ def test_the_change_comes_first_and_its_risks_on_request(terminal):
     terminal.shows("kubectl", "patch", "match 1/")
 
 
+def test_what_is_left_names_the_key_and_not_the_flag(screen):
+    terminal = screen("--demo", size=(200, 60))
+    terminal.press("f")
+    terminal.shows("pressing a for aggressive would mount no API token", without="--up-to")
+
+
 def test_a_workload_with_nothing_to_change_exports_nothing(screen):
     terminal = screen("--demo", "-n", "exec")
     terminal.press("x")

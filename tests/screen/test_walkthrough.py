@@ -120,6 +120,44 @@ def test_a_name_does_not_become_a_pattern(screen, sandaudit, tmp_path):
     assert [verdicts[name]["runtime-class"] for name in ("lab/*", "lab/runner")] == ["waived", "fail"]
 
 
+def job(name, generate_name=None, **pod):
+    item = {**deployment(name, **pod), "apiVersion": "batch/v1", "kind": "Job"}
+    del item["spec"]["selector"]
+    if generate_name:
+        item["metadata"]["generateName"] = generate_name
+    return item
+
+
+@pytest.mark.parametrize("names, generate_name, other, scopes, text", [
+    (["task-a", "task-b", "task-c"], None, "build-x", ["task-*"], "version: 1\n"),
+    (["task-a", "task-b", "task-c"], None, "task-admin-x", ["task-a", "task-b", "task-c"], "version: 1\n"),
+    (["a", "b", "c"], "task-", "build-x", ["a", "b", "c"], '{"version": 1}'),
+], ids=["exact", "too-wide", "too-narrow"])
+def test_a_decision_on_like_jobs_is_about_those_shown(screen, sandaudit, tmp_path, names, generate_name, other, scopes,
+                                                      text):
+    write(tmp_path / "lab.json", *(job(name, generate_name, hostPID=True) for name in names), job(other))
+    (tmp_path / FILE).write_text(text)
+    terminal = screen(*LAB, "--review", FILE)
+    terminal.press("w", "Enter")
+    terminal.shows("later ones too" if len(scopes) == 1 else "these 3 Jobs alone")
+    waive(terminal, "these three")
+    terminal.shows("review.yaml: waive", "×3", "host-namespaces")
+    assert [entry["scope"]["name"] for entry in yaml.safe_load((tmp_path / FILE).read_text())["waivers"]] == scopes
+    verdicts = sandaudit.verdicts(sandaudit.scan(*LAB, "--review", FILE, cwd=tmp_path))
+    assert [verdicts[f"lab/{name}"]["runtime-class"] for name in (*names, other)] == ["waived"] * 3 + ["fail"]
+    terminal.press("S")
+    terminal.shows("review.yaml: skip", f"job/{other}", "finding 1/", without="decided:")
+
+
+def test_a_skip_does_not_seem_to_withdraw_an_answer(screen, tmp_path):
+    terminal = screen(*LAB)
+    terminal.press("w", "Tab", "Tab", "y", "Enter")
+    terminal.shows("review.yaml: yes")
+    terminal.press("h", "s")
+    terminal.shows("the answer stands", "decided: yes")
+    assert "decisions" not in yaml.safe_load((tmp_path / FILE).read_text())
+
+
 def test_the_record_keeps_a_name_from_becoming_markup_and_says_what_is_undecided(screen, tmp_path):
     write(tmp_path / "lab.json", deployment("a|<b>[c](http://d)"))
     terminal = screen(*LAB)

@@ -76,6 +76,19 @@ void fix_add_summary(const struct fix_state *state, struct page *page)
     paths_add_strip(page_add_line(page), after, before);
 }
 
+/* The plan names the flag that would take an edit, and here a key does that. */
+static void add_reason(struct line *line, const char *reason)
+{
+    static const char flag[] = "--up-to ";
+    if (sa_text_starts_with(reason, flag)) {
+        line_add(line, STYLE_TEXT, "pressing ");
+        line_add(line, STYLE_KEY, binding_keys(REQUEST_SWITCH_CLASS));
+        line_add(line, STYLE_TEXT, " for ");
+        reason += strlen(flag);
+    }
+    line_add(line, STYLE_TEXT, reason);
+}
+
 static void add_leftovers(const struct sa_plan *plan, struct page *page)
 {
     if (plan->fix_count == 1 && plan->fixes->left_count)
@@ -84,7 +97,7 @@ static void add_leftovers(const struct sa_plan *plan, struct page *page)
         struct line *line = page_add_indented(page, 2);
         line->hang += 2;
         line_printf(line, STYLE_NAME, "%s: ", plan->fixes->left[i].check->id);
-        line_add(line, STYLE_TEXT, plan->fixes->left[i].reason);
+        add_reason(line, plan->fixes->left[i].reason);
     }
 }
 

@@ -15,6 +15,30 @@ bool steps_share_part(const struct sa_step *one, const struct sa_step *other)
     return one->stage == other->stage && one->row == other->row;
 }
 
+static size_t count_named(const struct sa_row *row, const struct sa_identity *like, const char *prefix)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < row->workload_count; i++) {
+        const struct sa_identity *id = sa_object_identity(row->workloads[i]->object);
+        count += sa_text_equal(id->kind, like->kind) && sa_text_equal(id->ns, like->ns) &&
+                 sa_text_starts_with(id->name, prefix);
+    }
+    return count;
+}
+
+const char *steps_prefix(const struct sa_agenda *agenda, const struct sa_step *step)
+{
+    const struct sa_row *row = step->row;
+    if (!row || row->workload_count == 1)
+        return NULL;
+    const struct sa_identity *like = sa_object_identity(row->workloads[0]->object);
+    for (const struct sa_step *other = agenda->steps; other < agenda->steps + agenda->step_count; other++)
+        if (other->finding && other->finding->check == step->finding->check &&
+            count_named(other->row, like, row->name) != (other->row == row ? row->workload_count : 0))
+            return NULL;
+    return row->name;
+}
+
 void steps_add_progress(struct line *out, const struct sa_agenda *agenda, const struct sa_step *step, size_t width)
 {
     static const char *const names[] = {
@@ -136,9 +160,12 @@ static void add_finding(struct page *page, const struct sa_agenda *agenda, const
     } else {
         line_add(line, STYLE_MUTED, "further hardening");
     }
-    if (subject.row)
+    if (steps_prefix(agenda, step))
         line_printf(page_add_line(page), STYLE_WARNING, "A decision here is for every Job named %s*, later ones too.",
                     step->row->name);
+    else if (subject.row)
+        line_printf(page_add_line(page), STYLE_WARNING, "A decision here is for these %zu Jobs alone, each by name.",
+                    step->row->workload_count);
     add_outcome(page, step);
     page_add_line(page);
     line = page_add_line(page);

@@ -82,37 +82,43 @@ static void advance(struct screen *screen)
     go(screen->view, sa_agenda_next(walk->agenda, walk->index - walk->step_vanished));
 }
 
-static struct sa_decision decision_about(const struct sa_step *step, enum sa_outcome outcome)
+typedef SA_LIST(struct sa_decision) decision_list;
+
+static void add_decisions(decision_list *decisions, const struct sa_agenda *agenda, const struct sa_step *step,
+                          struct sa_decision decision)
 {
-    struct subject subject = subject_of(step);
-    return (struct sa_decision){
-        .outcome = outcome,
-        .question = step->question,
-        .object = subject.object,
-        .prefix = subject.row ? subject.row->name : NULL,
-        .check = step->finding ? step->finding->check : NULL,
-    };
+    decision.question = step->question;
+    decision.object = subject_of(step).object;
+    decision.prefix = steps_prefix(agenda, step);
+    decision.check = step->finding ? step->finding->check : NULL;
+    SA_APPEND(*decisions, decision);
+    for (size_t i = 1; step->row && !decision.prefix && i < step->row->workload_count; i++) {
+        decision.object = step->row->workloads[i]->object;
+        SA_APPEND(*decisions, decision);
+    }
 }
 
 static void decide(struct screen *screen, enum sa_outcome outcome, const char *text, const char *expires)
 {
-    struct sa_decision decision = decision_about(step_of(walk_of(screen)), outcome);
-    decision.text = text;
-    decision.expires = expires;
-    reviewing_decide(screen, &decision, 1, advance);
+    const struct walk *walk = walk_of(screen);
+    decision_list decisions = {0};
+    add_decisions(&decisions, walk->agenda, step_of(walk),
+                  (struct sa_decision){.outcome = outcome, .text = text, .expires = expires});
+    reviewing_decide(screen, decisions.items, decisions.count, advance);
+    free(decisions.items);
 }
 
 /* What takes away something in use needs a key press of its own. */
 static void decide_rest(struct screen *screen, enum sa_outcome outcome)
 {
     const struct walk *walk = walk_of(screen);
-    SA_LIST(struct sa_decision) decisions = {0};
+    decision_list decisions = {0};
     for (const struct sa_step *step = walk->agenda->steps; step->stage != SA_STAGE_SUMMARY; step++) {
         bool wanted = step->outcome == SA_OUTCOME_OPEN && steps_share_part(step, step_of(walk));
         if (wanted && outcome == SA_OUTCOME_FIX)
             wanted = step->finding->status == SA_STATUS_FAIL && step->finding->fix != SA_FIX_AGGRESSIVE;
         if (wanted)
-            SA_APPEND(decisions, decision_about(step, outcome));
+            add_decisions(&decisions, walk->agenda, step, (struct sa_decision){.outcome = outcome});
     }
     if (decisions.count)
         reviewing_decide(screen, decisions.items, decisions.count, advance);
@@ -227,6 +233,9 @@ static void perform(struct view *view, enum request request)
         if (step_of(walk)->outcome == SA_OUTCOME_WAIVE)
             screen_say(screen, STYLE_WARNING, "first remove the waiver at %s:%zu", screen->review_path,
                        step_of(walk)->finding->waiver->line);
+        else if (step_of(walk)->outcome == SA_OUTCOME_YES || step_of(walk)->outcome == SA_OUTCOME_NO)
+            screen_say(screen, STYLE_WARNING, "the answer stands: give another, or remove it from %s",
+                       screen->review_path);
         else
             decide(screen, request == REQUEST_SKIP ? SA_OUTCOME_SKIP : SA_OUTCOME_FIX, NULL, NULL);
         break;
