@@ -26,14 +26,34 @@ static void decide(struct sa_step *step, enum sa_outcome outcome, const char *au
     step->time = time;
 }
 
-static bool is_about(const struct intent *intent, const struct sa_step *step)
+static bool is_about(const struct intent *intent, const struct sa_step *step, size_t member)
 {
     if (step->question || intent->question)
         return step->question && sa_text_equal(intent->question, step->question->id);
     if (step->candidate)
         return !intent->check && names(&intent->target, step->candidate->object);
     return step->finding && intent->check == step->finding->check &&
-           names(&intent->target, step->row->workloads[0]->object);
+           names(&intent->target, step->row->workloads[member]->object);
+}
+
+static const struct intent *last_intent(const struct sa_review *review, const struct sa_step *step, size_t member)
+{
+    for (size_t i = review->intents.count; i--;)
+        if (is_about(&review->intents.items[i], step, member))
+            return &review->intents.items[i];
+    return NULL;
+}
+
+/* A Job that joins a row must not inherit what was decided about the others by name. */
+static const struct intent *shared_intent(const struct sa_review *review, const struct sa_step *step)
+{
+    const struct intent *first = last_intent(review, step, 0);
+    for (size_t i = 1; first && step->row && i < step->row->workload_count; i++) {
+        const struct intent *intent = last_intent(review, step, i);
+        if (!intent || intent->outcome != first->outcome)
+            return NULL;
+    }
+    return first;
 }
 
 /* What changes a verdict outranks an intent, and that a note. Of equals, the last stands. */
@@ -47,11 +67,9 @@ static void add_step(struct outline *outline, struct sa_step step)
             step.note = note->text;
         }
     }
-    for (size_t i = 0; i < review->intents.count; i++) {
-        const struct intent *intent = &review->intents.items[i];
-        if (is_about(intent, &step))
-            decide(&step, intent->outcome, intent->author, intent->time);
-    }
+    const struct intent *intent = shared_intent(review, &step);
+    if (intent)
+        decide(&step, intent->outcome, intent->author, intent->time);
     for (size_t i = 0; step.finding && i < review->waivers.count; i++) {
         const struct waiver *waiver = &review->waivers.items[i];
         if (&waiver->about == step.finding->waiver)

@@ -7,7 +7,7 @@
 
 #include "sandaudit/text.h"
 
-/* Appends the array `items` to the list under the top-level `key`, keeping every byte but a null that stood for the list.
+/* Appends `items` to the list under the top-level `key`, keeping every byte but a null that stood for the list.
  * Returns false, with `text` as it was, unless the result reads back as exactly that change. */
 bool splice_append(struct sa_buffer *text, const char *key, json_t *items);
 

@@ -149,6 +149,19 @@ def test_a_decision_on_like_jobs_is_about_those_shown(screen, sandaudit, tmp_pat
     terminal.shows("review.yaml: skip", f"job/{other}", "finding 1/", without="decided:")
 
 
+def test_rows_with_one_prefix_keep_their_own_place_and_decisions(screen, tmp_path):
+    jobs = [job(f"task-{name}", hostPID=name in "abc") for name in "abcdef"]
+    write(tmp_path / "lab.json", *jobs)
+    terminal = screen(*LAB)
+    terminal.press("w", "Enter", "Tab", "f")
+    terminal.shows("review.yaml: fix", "workload 2/2, finding 2/")
+    terminal.press("h")
+    terminal.shows("workload 2/2, finding 1/", "decided: fix")
+    write(tmp_path / "lab.json", *jobs, job("task-g"))
+    terminal.press("C-r")
+    terminal.shows("×4", "workload 2/2, finding 1/", without="decided:")
+
+
 def test_a_skip_does_not_seem_to_withdraw_an_answer(screen, tmp_path):
     terminal = screen(*LAB)
     terminal.press("w", "Tab", "Tab", "y", "Enter")

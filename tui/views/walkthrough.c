@@ -36,23 +36,30 @@ static struct subject subject_of(const struct sa_step *step)
                      : (struct subject){.object = step->candidate ? step->candidate->object : NULL};
 }
 
-static bool is_same_step(const struct sa_step *old, const struct sa_step *new)
+/* A matter of degree, because several rows can have one prefix. */
+static int step_likeness(const struct sa_step *old, const struct sa_step *new)
 {
     if (old->stage != new->stage || old->question != new->question ||
         (old->finding && old->finding->check != new->finding->check))
-        return false;
+        return 0;
     struct subject before = subject_of(old);
     struct subject after = subject_of(new);
-    return !before.object || subject_likeness(&before, &after);
+    return before.object ? subject_likeness(&before, &after) : 1;
 }
 
 /* The old agenda's snapshot is still held while a view is built. */
 static void renew_agenda(struct walk *walk, const struct sa_audit *audit)
 {
     struct sa_agenda *agenda = sa_agenda_create(audit);
-    size_t index = walk->agenda ? 0 : sa_agenda_resume(agenda);
-    while (walk->agenda && index < agenda->step_count && !is_same_step(step_of(walk), &agenda->steps[index]))
-        index++;
+    size_t index = walk->agenda ? agenda->step_count : sa_agenda_resume(agenda);
+    int best = 0;
+    for (size_t i = 0; walk->agenda && i < agenda->step_count; i++) {
+        int likeness = step_likeness(step_of(walk), &agenda->steps[i]);
+        if (likeness > best) {
+            best = likeness;
+            index = i;
+        }
+    }
     walk->step_vanished = index == agenda->step_count;
     if (walk->step_vanished)
         index = walk->index < agenda->step_count ? walk->index : agenda->step_count - 1;
