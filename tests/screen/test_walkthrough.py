@@ -162,6 +162,18 @@ def test_rows_with_one_prefix_keep_their_own_place_and_decisions(screen, tmp_pat
     terminal.shows("×4", "workload 2/2, finding 1/", without="decided:")
 
 
+def test_a_step_warns_of_workloads_that_share_its_name(screen, tmp_path):
+    twins = [job("", "task-", hostPID=True), job("", "task-")]
+    for twin in twins:
+        del twin["metadata"]["name"]
+    write(tmp_path / "lab.json", *twins, job("single"))
+    terminal = screen(*LAB)
+    terminal.press("w", "Enter")
+    terminal.shows("job/task-", "also for the other workloads of this name")
+    terminal.press("Tab")
+    terminal.shows("job/single", without="A decision here")
+
+
 def test_a_skip_does_not_seem_to_withdraw_an_answer(screen, tmp_path):
     terminal = screen(*LAB)
     terminal.press("w", "Tab", "Tab", "y", "Enter")

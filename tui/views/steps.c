@@ -139,6 +139,21 @@ static void add_candidate(struct page *page, const struct sa_step *step)
     page_add_section(page, "If confirmed", "It is scored from now on, and its findings join this review.");
 }
 
+/* Objects with only a generateName share their name, and no scope can tell them apart. */
+static bool has_namesake(const struct sa_audit *audit, const struct sa_row *row)
+{
+    const struct sa_identity *own = sa_object_identity(row->workloads[0]->object);
+    for (const struct sa_row *other = audit->rows; other < audit->rows + audit->row_count; other++) {
+        for (size_t i = 0; other != row && i < other->workload_count; i++) {
+            const struct sa_identity *id = sa_object_identity(other->workloads[i]->object);
+            if (sa_text_equal(id->name, own->name) && sa_text_equal(id->ns, own->ns) &&
+                sa_text_equal(id->kind, own->kind))
+                return true;
+        }
+    }
+    return false;
+}
+
 static void add_finding(struct page *page, const struct sa_agenda *agenda, const struct sa_step *step)
 {
     const struct sa_finding *finding = step->finding;
@@ -163,6 +178,8 @@ static void add_finding(struct page *page, const struct sa_agenda *agenda, const
     if (steps_prefix(agenda, step))
         line_printf(page_add_line(page), STYLE_WARNING, "A decision here is for every Job named %s*, later ones too.",
                     step->row->name);
+    else if (has_namesake(agenda->audit, step->row))
+        line_add(page_add_line(page), STYLE_WARNING, "A decision here is also for the other workloads of this name.");
     else if (subject.row)
         line_printf(page_add_line(page), STYLE_WARNING, "A decision here is for these %zu Jobs alone, each by name.",
                     step->row->workload_count);
