@@ -36,23 +36,30 @@ static struct subject subject_of(const struct sa_step *step)
                      : (struct subject){.object = step->candidate ? step->candidate->object : NULL};
 }
 
-static bool is_same_step(const struct sa_step *old, const struct sa_step *new)
+/* A matter of degree, because several rows can have one prefix. */
+static int step_likeness(const struct sa_step *old, const struct sa_step *new)
 {
     if (old->stage != new->stage || old->question != new->question ||
         (old->finding && old->finding->check != new->finding->check))
-        return false;
+        return 0;
     struct subject before = subject_of(old);
     struct subject after = subject_of(new);
-    return !before.object || subject_likeness(&before, &after);
+    return before.object ? subject_likeness(&before, &after) : 1;
 }
 
 /* The old agenda's snapshot is still held while a view is built. */
 static void renew_agenda(struct walk *walk, const struct sa_audit *audit)
 {
     struct sa_agenda *agenda = sa_agenda_create(audit);
-    size_t index = walk->agenda ? 0 : sa_agenda_resume(agenda);
-    while (walk->agenda && index < agenda->step_count && !is_same_step(step_of(walk), &agenda->steps[index]))
-        index++;
+    size_t index = walk->agenda ? agenda->step_count : sa_agenda_resume(agenda);
+    int best = 0;
+    for (size_t i = 0; walk->agenda && i < agenda->step_count; i++) {
+        int likeness = step_likeness(step_of(walk), &agenda->steps[i]);
+        if (likeness > best) {
+            best = likeness;
+            index = i;
+        }
+    }
     walk->step_vanished = index == agenda->step_count;
     if (walk->step_vanished)
         index = walk->index < agenda->step_count ? walk->index : agenda->step_count - 1;
@@ -82,37 +89,43 @@ static void advance(struct screen *screen)
     go(screen->view, sa_agenda_next(walk->agenda, walk->index - walk->step_vanished));
 }
 
-static struct sa_decision decision_about(const struct sa_step *step, enum sa_outcome outcome)
+typedef SA_LIST(struct sa_decision) decision_list;
+
+static void add_decisions(decision_list *decisions, const struct sa_agenda *agenda, const struct sa_step *step,
+                          struct sa_decision decision)
 {
-    struct subject subject = subject_of(step);
-    return (struct sa_decision){
-        .outcome = outcome,
-        .question = step->question,
-        .object = subject.object,
-        .prefix = subject.row ? subject.row->name : NULL,
-        .check = step->finding ? step->finding->check : NULL,
-    };
+    decision.question = step->question;
+    decision.object = subject_of(step).object;
+    decision.prefix = steps_prefix(agenda, step);
+    decision.check = step->finding ? step->finding->check : NULL;
+    SA_APPEND(*decisions, decision);
+    for (size_t i = 1; step->row && !decision.prefix && i < step->row->workload_count; i++) {
+        decision.object = step->row->workloads[i]->object;
+        SA_APPEND(*decisions, decision);
+    }
 }
 
 static void decide(struct screen *screen, enum sa_outcome outcome, const char *text, const char *expires)
 {
-    struct sa_decision decision = decision_about(step_of(walk_of(screen)), outcome);
-    decision.text = text;
-    decision.expires = expires;
-    reviewing_decide(screen, &decision, 1, advance);
+    const struct walk *walk = walk_of(screen);
+    decision_list decisions = {0};
+    add_decisions(&decisions, walk->agenda, step_of(walk),
+                  (struct sa_decision){.outcome = outcome, .text = text, .expires = expires});
+    reviewing_decide(screen, decisions.items, decisions.count, advance);
+    free(decisions.items);
 }
 
 /* What takes away something in use needs a key press of its own. */
 static void decide_rest(struct screen *screen, enum sa_outcome outcome)
 {
     const struct walk *walk = walk_of(screen);
-    SA_LIST(struct sa_decision) decisions = {0};
+    decision_list decisions = {0};
     for (const struct sa_step *step = walk->agenda->steps; step->stage != SA_STAGE_SUMMARY; step++) {
         bool wanted = step->outcome == SA_OUTCOME_OPEN && steps_share_part(step, step_of(walk));
         if (wanted && outcome == SA_OUTCOME_FIX)
             wanted = step->finding->status == SA_STATUS_FAIL && step->finding->fix != SA_FIX_AGGRESSIVE;
         if (wanted)
-            SA_APPEND(decisions, decision_about(step, outcome));
+            add_decisions(&decisions, walk->agenda, step, (struct sa_decision){.outcome = outcome});
     }
     if (decisions.count)
         reviewing_decide(screen, decisions.items, decisions.count, advance);
@@ -227,6 +240,9 @@ static void perform(struct view *view, enum request request)
         if (step_of(walk)->outcome == SA_OUTCOME_WAIVE)
             screen_say(screen, STYLE_WARNING, "first remove the waiver at %s:%zu", screen->review_path,
                        step_of(walk)->finding->waiver->line);
+        else if (step_of(walk)->outcome == SA_OUTCOME_YES || step_of(walk)->outcome == SA_OUTCOME_NO)
+            screen_say(screen, STYLE_WARNING, "the answer stands: give another, or remove it from %s",
+                       screen->review_path);
         else
             decide(screen, request == REQUEST_SKIP ? SA_OUTCOME_SKIP : SA_OUTCOME_FIX, NULL, NULL);
         break;
