@@ -30,7 +30,7 @@ static void add_synopsis(const struct command *command, struct sa_buffer *out)
 {
     sa_buffer_printf(out, "  sandaudit %s", command->name);
     if (command->operand)
-        sa_buffer_printf(out, " [%s]", command->operand);
+        sa_buffer_printf(out, " %s", command->operand);
     sa_buffer_add(out, " [-o ");
     add_formats(command, out);
     sa_buffer_printf(out, "] [FLAGS]\n      %s\n", command->summary);

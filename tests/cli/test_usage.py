@@ -79,6 +79,12 @@ def test_help_for_a_command_has_only_its_flags(sandaudit):
     assert "--up-to" not in sandaudit.run("scan", "-h").stdout
 
 
+@pytest.mark.parametrize("synopsis", ["probe KIND/NAME", "scaffold NAMESPACE", "diff OLD NEW...", "fix [KIND/NAME]",
+                                      "explain [CHECK]"])
+def test_help_brackets_only_optional_operands(sandaudit, synopsis):
+    assert f"sandaudit {synopsis} " in sandaudit.run("--help").stdout
+
+
 def test_help_fits_80_columns(sandaudit):
     assert max(map(len, sandaudit.run("--help").stdout.splitlines())) <= 80
 

@@ -6,7 +6,7 @@
 
 struct command {
     const char *name;
-    const char *operand; /* what help calls the optional one; NULL if it takes none */
+    const char *operand; /* as help shows it, in brackets if it is optional; NULL if it takes none */
     const char *summary;
     const char *const *formats; /* what -o may say, the default first; ends with NULL */
     unsigned flag_groups;

@@ -24,7 +24,7 @@ static enum exit_status run(const struct options *options, const char *operand, 
 
 const struct command explain_command = {
     .name = "explain",
-    .operand = "CHECK",
+    .operand = "[CHECK]",
     .summary = "print the checklist, or one check",
     .formats = (const char *const[]){"text", "markdown", NULL},
     .run = run,

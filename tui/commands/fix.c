@@ -159,7 +159,7 @@ static enum exit_status run(const struct options *options, const char *operand, 
 
 const struct command fix_command = {
     .name = "fix",
-    .operand = "KIND/NAME",
+    .operand = "[KIND/NAME]",
     .summary = "print the changes that mend failures",
     .formats = (const char *const[]){"patch", "diff", "yaml", "json", NULL},
     .flag_groups = FLAGS_AUDIT | FLAGS_FIX,
