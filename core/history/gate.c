@@ -52,14 +52,32 @@ static void weigh_score(struct ruling *ruling, const struct sa_workload *workloa
         sa_buffer_printf(ruling->out, ": scores %d, under %d\n", score, ruling->gate->least_score);
 }
 
-/* Where a cluster's pods cannot be listed, there may be workloads without a single finding. */
-static bool may_miss_workloads(const struct sa_audit *audit)
+/* Where a cluster's pods or controllers cannot be listed, there may be workloads without a single finding. */
+static bool may_miss(const struct sa_audit *audit, enum kind_id kind)
 {
     const struct sa_audit_options *options = &audit->options;
-    bool read = options->namespace_count || coverage_has(audit->cluster, KIND_POD, NULL);
+    bool read = options->namespace_count || coverage_has(audit->cluster, kind, NULL);
     for (size_t i = 0; i < options->namespace_count; i++)
-        read = read && coverage_has(audit->cluster, KIND_POD, options->namespaces[i]);
+        read = read && coverage_has(audit->cluster, kind, options->namespaces[i]);
     return !read && sa_cluster_input(audit->cluster) == SA_INPUT_LIVE;
+}
+
+/* A controller that has pods is judged through them, so only an idle one goes unseen. That counts as an unknown. */
+static bool add_unseen_controllers(const struct sa_gate *gate, const struct sa_audit *audit, struct sa_buffer *out)
+{
+    static const enum kind_id controllers[] = {
+        KIND_DEPLOYMENT, KIND_STATEFUL_SET,          KIND_DAEMON_SET, KIND_REPLICA_SET, KIND_JOB,
+        KIND_CRON_JOB,   KIND_REPLICATION_CONTROLLER};
+    bool any = false;
+    for (size_t i = 0; i < SA_COUNT(controllers); i++) {
+        if (!may_miss(audit, controllers[i]))
+            continue;
+        sa_buffer_printf(out, "gate: %s could not be listed everywhere in scope%s\n",
+                         kind_get(controllers[i])->resource,
+                         gate->on_unknown ? "" : ", which only --fail-on-unknown counts");
+        any = true;
+    }
+    return any;
 }
 
 bool sa_gate_passes(const struct sa_gate *gate, const struct sa_audit *audit, struct sa_buffer *out)
@@ -79,9 +97,10 @@ bool sa_gate_passes(const struct sa_gate *gate, const struct sa_audit *audit, st
         sa_buffer_add(out, "gate: no workload was judged; give --allow-empty if that is expected\n");
     if (audit->problem_count)
         sa_buffer_add(out, "gate: a part of the input could not be read\n");
-    bool blind = may_miss_workloads(audit);
+    bool blind = may_miss(audit, KIND_POD);
     if (blind)
         sa_buffer_add(out, "gate: pods could not be listed everywhere in scope; grant that, or narrow it with -n\n");
+    blind |= add_unseen_controllers(gate, audit, out) && gate->on_unknown;
     bool passes = !blind && !ruling.causes && !wrongly_empty && !audit->problem_count;
     sa_buffer_printf(out, "gate: %s", passes ? "passed" : "failed");
     if (ruling.excused)

@@ -1,4 +1,5 @@
 core_sources += files(
+  'fidelity.c',
   'gate.c',
   'observation.c',
   'series.c',

@@ -37,7 +37,8 @@ struct subject *observation_adopt(struct sa_observation *observation, const stru
                                 .kind = arena_copy(arena, other->kind),
                                 .ns = arena_copy(arena, other->ns),
                                 .stem = arena_copy(arena, other->stem),
-                                .score = SA_NO_SCORE};
+                                .score = SA_NO_SCORE,
+                                .has_pods = other->has_pods};
     map_put(&observation->subjects, subject->key, subject);
     return subject;
 }
@@ -69,16 +70,29 @@ static void add_verdict(struct subject *subject, const struct sa_check *check, e
     *worst = status > *worst ? status : *worst;
 }
 
-bool observation_covers(const struct sa_observation *observation, const struct subject *subject)
+bool observation_read(const struct sa_observation *observation, const char *group, const char *kind, const char *ns)
 {
     if (observation->problem_count)
         return false;
     for (size_t i = 0; i < observation->gaps.count; i++) {
         const struct sa_coverage *gap = &observation->gaps.items[i];
-        if (strcmp(gap->group, subject->group) == 0 && strcmp(gap->kind, subject->kind) == 0)
-            return sa_text_among(subject->ns, gap->namespaces);
+        if (strcmp(gap->group, group) == 0 && strcmp(gap->kind, kind) == 0)
+            return ns && sa_text_among(ns, gap->namespaces);
     }
     return true;
+}
+
+bool observation_covers(const struct sa_observation *observation, const struct subject *subject)
+{
+    return observation_read(observation, subject->group, subject->kind, subject->ns);
+}
+
+static bool misses_pods(const struct sa_observation *observation, const struct sa_audit_options *options)
+{
+    bool read = options->namespace_count || observation_read(observation, "", "Pod", NULL);
+    for (size_t i = 0; i < options->namespace_count; i++)
+        read = read && observation_read(observation, "", "Pod", options->namespaces[i]);
+    return observation->live && !read;
 }
 
 /* Returns room for its namespaces, which a NULL ends. */
@@ -115,6 +129,7 @@ static void observe_audit(struct sa_observation *observation, const struct sa_au
     for (size_t i = 0; i < audit->workload_count; i++) {
         const struct sa_workload *workload = &audit->workloads[i];
         struct subject *subject = add_workload(observation, &workload->object->id, workload->score.value);
+        subject->has_pods |= workload->pods > 0;
         for (size_t f = 0; f < workload->finding_count; f++)
             add_verdict(subject, workload->findings[f].check, workload->findings[f].status);
     }
@@ -152,8 +167,11 @@ static bool read_workload(struct sa_observation *observation, struct span worklo
                              .ns = text_of(span_member(workload, "namespace"), &scratch),
                              .name = text_of(span_member(workload, "name"), &scratch)};
     json_t *score = span_parse(span_member(workload, "score"));
-    struct subject *subject =
-        add_workload(observation, &id, json_is_integer(score) ? (int)json_integer_value(score) : SA_NO_SCORE);
+    json_t *pods = span_parse(span_member(workload, "pods"));
+    bool scored = json_is_integer(score) && json_integer_value(score) >= 0 && json_integer_value(score) <= 100;
+    struct subject *subject = add_workload(observation, &id, scored ? (int)json_integer_value(score) : SA_NO_SCORE);
+    subject->has_pods |= json_integer_value(pods) > 0;
+    json_decref(pods);
     json_decref(score);
     struct span findings = span_member(workload, "findings");
     bool sound = *id.api_version && *id.kind && *id.name && span_is_list(findings);
@@ -228,9 +246,28 @@ struct sa_observation *sa_observation_load(const char *path, const struct sa_aud
         sound = observe_report(observation, span_of(found.report.data, found.report.length), path, error);
     }
     sa_buffer_finish(&found.report);
+    observation->misses_pods = misses_pods(observation, options);
     if (sound)
         return observation;
     sa_observation_destroy(observation);
+    return NULL;
+}
+
+struct sa_observation *sa_baseline_load(const char *path, const struct sa_audit_options *options,
+                                        struct sa_error *error)
+{
+    struct sa_observation *baseline = sa_observation_load(path, options, error);
+    const char *profile = sa_profile_name(options->profile);
+    if (!baseline)
+        return NULL;
+    if (baseline->problem_count)
+        sa_error_set(error, "%s: a part of its input could not be read: %s", path, baseline->first_problem);
+    else if (strcmp(baseline->profile, profile) != 0)
+        sa_error_set(error, "%s: the report is for the profile \"%s\", and this audit for \"%s\"", path,
+                     baseline->profile, profile);
+    else
+        return baseline;
+    sa_observation_destroy(baseline);
     return NULL;
 }
 

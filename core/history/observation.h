@@ -16,6 +16,7 @@ struct subject {
     const char *ns;
     const char *stem;
     int score;
+    bool has_pods; /* so its verdicts may rest on pods that differ from their template */
     enum sa_status statuses[CHECK_COUNT];
     bool unmended[CHECK_COUNT]; /* for a timeline: it failed, and has been unknown since */
 };
@@ -26,6 +27,7 @@ struct sa_observation {
     struct snapshot_origin origin;
     const char *profile;
     bool live;
+    bool misses_pods; /* it is of a cluster whose pods could not be listed everywhere in scope */
     size_t workload_count;
     size_t problem_count;
     const char *first_problem;
@@ -38,6 +40,8 @@ size_t observation_check_index(const struct sa_check *check);
 const struct subject *observation_find(const struct sa_observation *observation, const struct sa_identity *id);
 /* Adds a subject of the same identity, with no verdicts. */
 struct subject *observation_adopt(struct sa_observation *observation, const struct subject *other);
+/* Whether that kind was read in full in `ns`; with NULL, everywhere. */
+bool observation_read(const struct sa_observation *observation, const char *group, const char *kind, const char *ns);
 /* Whether such a workload would have been seen, had it been there. */
 bool observation_covers(const struct sa_observation *observation, const struct subject *subject);
 

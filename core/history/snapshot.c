@@ -8,6 +8,7 @@
 #include "analysis/credential.h"
 #include "base/tree.h"
 #include "cluster/coverage.h"
+#include "history/fidelity.h"
 #include "report/summary.h"
 #include "sandaudit/history.h"
 #include "source/files/files.h"
@@ -93,7 +94,15 @@ static void restore_extracts(const struct sa_object *object, json_t *tree)
     json_object_set_new(tree, "data", keys);
 }
 
-static void add_object(const struct sa_object *object, struct sa_buffer *out)
+static void declare_role(json_t *tree, const char *role)
+{
+    json_t *metadata = json_object_get(tree, "metadata");
+    if (!json_is_object(json_object_get(metadata, "annotations")))
+        json_object_set_new(metadata, "annotations", json_object());
+    json_object_set_new(json_object_get(metadata, "annotations"), "sandaudit/role", json_string(role));
+}
+
+static void add_object(const struct sa_object *object, const struct lost_roles *lost, struct sa_buffer *out)
 {
     json_t *tree = object_tree(object);
     credential_mask(tree);
@@ -105,29 +114,59 @@ static void add_object(const struct sa_object *object, struct sa_buffer *out)
     if (!object->unnamed)
         json_object_set_new(json_object_get(tree, "metadata"), "name", json_string(object->id.name));
     restore_extracts(object, tree);
+    enum sa_role role = fidelity_lost_role(lost, object);
+    if (role)
+        declare_role(tree, sa_role_name(role));
     tree_add_json(tree, out);
     json_decref(tree);
 }
 
-static void write_snapshot(const struct sa_cluster *cluster, const struct snapshot_origin *origin, FILE *out)
+/* Replaces what `text` holds. */
+static void render(const struct sa_cluster *cluster, const struct snapshot_origin *origin,
+                   const struct lost_roles *lost, struct sa_buffer *text)
 {
-    struct sa_buffer text = {0};
     json_t *head = describe(cluster, origin);
-    sa_buffer_add(&text, "{\"apiVersion\":\"v1\",\"kind\":\"List\",\n\"" SNAPSHOT_KEY "\":");
-    tree_add_json(head, &text);
+    sa_buffer_finish(text);
+    sa_buffer_add(text, "{\"apiVersion\":\"v1\",\"kind\":\"List\",\n\"" SNAPSHOT_KEY "\":");
+    tree_add_json(head, text);
     json_decref(head);
-    sa_buffer_add(&text, ",\n\"items\":[");
+    sa_buffer_add(text, ",\n\"items\":[");
     const char *separator = "\n";
     for (enum kind_id id = 0; id < KIND_COUNT; id++) {
         struct object_list objects = cluster_all(cluster, id);
         for (size_t i = 0; i < objects.count; i++, separator = ",\n") {
-            sa_buffer_add(&text, separator);
-            add_object(objects.items[i], &text);
-            summary_flush(&text, out);
+            sa_buffer_add(text, separator);
+            add_object(objects.items[i], lost, text);
         }
     }
-    sa_buffer_add(&text, "\n]}\n");
-    summary_flush(&text, out);
+    sa_buffer_add(text, "\n]}\n");
+}
+
+/* NULL if it holds no mask, and so cannot differ; or if it is unreadable, and so cannot pass. */
+static struct sa_cluster *read_back(const struct sa_buffer *text)
+{
+    if (!strstr(text->data, SA_MASK))
+        return NULL;
+    return files_load_text("snapshot", text->data, text->length, &(struct sa_source){0}, &(struct sa_error){0});
+}
+
+static void write_snapshot(struct sa_cluster *cluster, const struct snapshot_origin *origin, FILE *out)
+{
+    struct sa_buffer text = {0};
+    struct lost_roles lost = {0};
+    render(cluster, origin, &lost, &text);
+    struct sa_cluster *copy = read_back(&text);
+    if (copy && fidelity_find_lost_roles(cluster, copy, &lost)) {
+        sa_cluster_destroy(copy);
+        render(cluster, origin, &lost, &text);
+        copy = read_back(&text);
+    }
+    if (copy && fidelity_report_better_verdicts(cluster, copy))
+        render(cluster, origin, &lost, &text);
+    if (copy)
+        sa_cluster_destroy(copy);
+    fwrite(text.data, 1, text.length, out);
+    fidelity_finish(&lost);
     sa_buffer_finish(&text);
 }
 

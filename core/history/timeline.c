@@ -84,12 +84,11 @@ static bool note_gaps(struct sa_timeline *timeline, const struct point *point, c
         const struct sa_coverage *gap = &now->gaps.items[i];
         sa_buffer_printf(&kinds, "%s%s%s", i ? ", " : "not read: ", gap->kind,
                          gap->namespace_count ? " (in part)" : "");
-        blind |= now->live && !gap->namespace_count && strcmp(gap->kind, "Pod") == 0;
     }
     if (kinds.length)
         add_gap(timeline, point, point, kinds.data);
     sa_buffer_finish(&kinds);
-    return blind;
+    return blind || now->misses_pods;
 }
 
 /* A workload that could not have been seen is not gone: all its verdicts become unknown. */
@@ -102,6 +101,23 @@ static void carry_unseen(const struct sa_observation *before, struct sa_observat
         struct subject *carried = observation_adopt(now, old);
         for (size_t check = 0; check < CHECK_COUNT; check++)
             carried->statuses[check] = old->statuses[check] ? SA_STATUS_UNKNOWN : SA_STATUS_ABSENT;
+    }
+}
+
+/* A pass mends nothing while what failed may be out of sight: a running pod, or another Job of the same identity. */
+static void doubt_fixes(const struct sa_observation *before, struct sa_observation *now)
+{
+    for (size_t i = 0; i < now->subjects.entries.count; i++) {
+        struct subject *subject = now->subjects.entries.items[i].value;
+        const struct subject *old = map_get(&before->subjects, subject->key);
+        if (!old)
+            continue;
+        bool lost_pods = old->has_pods && !observation_read(now, "", "Pod", subject->ns);
+        bool lost_others = sa_text_ends_with(subject->stem, "-") && !observation_covers(now, subject);
+        subject->has_pods |= lost_pods;
+        for (size_t check = 0; (lost_pods || lost_others) && check < CHECK_COUNT; check++)
+            if (old->unmended[check] && subject->statuses[check] == SA_STATUS_PASS)
+                subject->statuses[check] = SA_STATUS_UNKNOWN;
     }
 }
 
@@ -185,8 +201,10 @@ static void add_point(struct sa_timeline *timeline, struct point *point, const s
 {
     struct step steps[CHECK_COUNT] = {0};
     bool blind = note_gaps(timeline, point, now);
-    if (before)
+    if (before) {
         carry_unseen(before, now);
+        doubt_fixes(before, now);
+    }
     if (before && timeline->point_count == 2)
         compare(timeline, before, now);
     for (size_t i = 0; i < now->subjects.entries.count; i++) {

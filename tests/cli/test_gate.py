@@ -131,3 +131,27 @@ def test_a_cluster_passes_only_where_its_pods_could_be_listed(sandaudit, read_in
     next(each for each in record["coverage"] if each["kind"] == "Pod").update(state="partial", namespaces=read_in)
     said = gate(sandaudit, [taken], "--fail-under", "0", *flags, status=status)
     assert ("pods could not be listed" in said) == bool(status)
+
+
+def test_an_unlisted_controller_counts_as_an_unknown(sandaudit):
+    taken = json.loads(sandaudit.run("snapshot", "--demo").stdout)
+    record = taken["sandauditSnapshot"]
+    record["input"] = "live"
+    for each in record["coverage"]:
+        each["state"] = "not-installed" if each["state"] == "not-installed" else "complete"
+    flags = "-n", "exec", "--fail-on", "low"
+    gate(sandaudit, [taken], *flags, "--fail-on-unknown", status=0)
+    next(each for each in record["coverage"] if each["kind"] == "CronJob")["state"] = "unseen"
+    assert "cronjobs could not be listed" in gate(sandaudit, [taken], *flags, status=0)
+    assert "cronjobs could not be listed" in gate(sandaudit, [taken], *flags, "--fail-on-unknown", status=1)
+
+
+def test_a_baseline_that_would_excuse_too_much_is_not_believed(sandaudit, baseline):
+    path = baseline([deployment()], "--profile", "strict")
+    assert "profile" in gate(sandaudit, [deployment()], "--baseline", path, status=2)
+    path.write_text(text_of([deployment(), {"apiVersion": "v1", "kind": "Pod", "metadata": {}}]))
+    assert "could not be read" in gate(sandaudit, [deployment()], "--baseline", path, status=2)
+    report = audit(sandaudit, [deployment()])
+    report["workloads"][0]["score"] = 2**32
+    path.write_text(json.dumps(report))
+    assert "under 90" in gate(sandaudit, [deployment()], "--baseline", path, "--fail-under", "90", status=1)

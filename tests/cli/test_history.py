@@ -3,7 +3,7 @@ import gzip
 import json
 
 import pytest
-from manifests import audit, container, deployment, egress, pod_spec, resource, text_of
+from manifests import audit, container, deployment, egress, network_policy, owned_by, pod, pod_spec, resource, text_of
 
 SECRET = "made-up-0123456789"
 PRIVILEGED = pod_spec(container(securityContext={"privileged": True}))
@@ -178,3 +178,35 @@ def test_an_unreadable_input_is_a_gap_and_an_error(sandaudit, period):
     assert "format version 7" in sandaudit.run("diff", folder / "98.json", middle, status=2).stderr
     assert "oldest first" in sandaudit.run("diff", folder / "96.json", folder / "98.json", status=2).stderr
     assert "two or more" in sandaudit.run("diff", middle, status=2).stderr
+
+
+def test_a_role_outlasts_the_mask_that_hides_its_sign(sandaudit):
+    script = f"API_KEY={SECRET} npx -y @modelcontextprotocol/server-github"
+    objects = [deployment(pod_spec(container(command=["sh", "-c", script])), role=None)]
+    taken = snapshot(sandaudit, objects)
+    report = sandaudit.scan("-f", "-", stdin=taken)
+    assert SECRET not in taken and [each["role"] for each in report["workloads"]] == ["tool-server"]
+
+
+def test_a_verdict_that_a_mask_betters_is_a_problem(sandaudit):
+    token = "sk-ant-api03-" + "Ab3dEf9h" * 6
+    elsewhere = network_policy(podSelector={"matchLabels": {"key": token + "x"}}, policyTypes=["Egress"])
+    taken = snapshot(sandaudit, [deployment(labels={"key": token}), elsewhere], status=2)
+    said = sandaudit.run("scan", "-f", "-", "--fail-under", "0", stdin=taken, status=2).stderr
+    assert token not in taken and "verdict is too good" in said and "gate: failed" in said
+
+
+def test_a_failing_pod_that_went_out_of_sight_is_not_fixed(changes):
+    owner = deployment(**DUMPED)
+    found, summary = changes([owner, pod(PRIVILEGED, "old", role=None, metadata=owned_by(owner, "2"))], [owner])
+    assert found["task", "privileged"] == "unseen" and summary["fixed"] == 0
+
+
+def test_nothing_held_where_pods_were_listed_only_in_part(sandaudit, period):
+    folder = period("good good good")
+    taken = json.loads((folder / "97.json").read_text())
+    taken[KEY]["input"] = "live"
+    next(each for each in taken[KEY]["coverage"] if each["kind"] == "Pod").update(state="partial", namespaces=["agents"])
+    (folder / "97.json").write_text(json.dumps(taken))
+    assert control(diff(sandaudit, folder))["verdict"] == "gaps"
+    assert control(diff(sandaudit, folder, "-n", "agents"))["verdict"] == "held"

@@ -39,7 +39,7 @@ static enum exit_status run(const struct options *options, const char *operand, 
     gate.on_failure |= !options->fail_under_given;
     struct sa_error error = {0};
     struct sa_observation *baseline =
-        options->baseline ? sa_observation_load(options->baseline, &options->audit, &error) : NULL;
+        options->baseline ? sa_baseline_load(options->baseline, &options->audit, &error) : NULL;
     if (options->baseline && !baseline)
         return console_fail("--baseline: %s", error.message);
     gate.baseline = baseline;

@@ -1,0 +1,147 @@
+#include "history/fidelity.h"
+
+#include <stdio.h>
+
+#include "cluster/cluster.h"
+#include "report/summary.h"
+
+struct address {
+    char text[32];
+};
+
+/* A workload of the source, and the same in the copy; NULL if it is not judged there. */
+struct pair {
+    const struct sa_workload *original;
+    const struct sa_workload *masked;
+};
+
+struct comparison {
+    struct arena arena;
+    struct sa_audit *original;
+    struct sa_audit *masked;
+    SA_LIST(struct pair) pairs;
+};
+
+static struct address address_of(const struct sa_object *object)
+{
+    struct address address;
+    snprintf(address.text, sizeof address.text, "%p", (const void *)object);
+    return address;
+}
+
+static void index_workloads(const struct sa_audit *audit, struct arena *arena, struct map *index)
+{
+    for (size_t i = 0; i < audit->workload_count; i++) {
+        struct address address = address_of(audit->workloads[i].object);
+        map_put(index, arena_copy(arena, address.text), (void *)&audit->workloads[i]);
+    }
+}
+
+static const struct sa_workload *workload_at(const struct map *index, struct object_list objects, size_t place)
+{
+    if (place >= objects.count)
+        return NULL;
+    struct address address = address_of(objects.items[place]);
+    return map_get(index, address.text);
+}
+
+/* Objects are paired by their place, since those with only a generateName share a name. */
+static struct comparison compare(const struct sa_cluster *source, const struct sa_cluster *copy,
+                                 enum sa_profile profile)
+{
+    struct sa_audit_options options = {.profile = profile};
+    struct comparison comparison = {.original = sa_audit_create(sa_cluster_share(source), &options),
+                                    .masked = sa_audit_create(sa_cluster_share(copy), &options)};
+    struct map index = {0};
+    index_workloads(comparison.original, &comparison.arena, &index);
+    index_workloads(comparison.masked, &comparison.arena, &index);
+    for (enum kind_id id = 0; id < KIND_COUNT; id++) {
+        struct object_list originals = cluster_all(source, id);
+        for (size_t i = 0; i < originals.count; i++) {
+            struct pair pair = {workload_at(&index, originals, i), workload_at(&index, cluster_all(copy, id), i)};
+            if (pair.original)
+                ARENA_APPEND(&comparison.arena, comparison.pairs, pair);
+        }
+    }
+    map_finish(&index);
+    return comparison;
+}
+
+static void finish_comparison(struct comparison *comparison)
+{
+    sa_audit_destroy(comparison->original);
+    sa_audit_destroy(comparison->masked);
+    arena_finish(&comparison->arena);
+}
+
+bool fidelity_find_lost_roles(struct sa_cluster *source, const struct sa_cluster *copy, struct lost_roles *lost)
+{
+    struct comparison comparison = compare(source, copy, SA_PROFILE_STANDARD);
+    for (size_t i = 0; i < comparison.pairs.count; i++) {
+        struct pair pair = comparison.pairs.items[i];
+        if (pair.masked && pair.masked->role >= pair.original->role)
+            continue;
+        enum sa_role *role = ARENA_NEW(&lost->arena, enum sa_role);
+        *role = pair.original->role;
+        struct address address = address_of(pair.original->object);
+        map_put(&lost->roles, arena_copy(&lost->arena, address.text), role);
+        cluster_note(source, "a mask hides why %s has the role %s, so the snapshot declares that role",
+                     summary_object(pair.original->object, &comparison.arena), sa_role_name(*role));
+    }
+    finish_comparison(&comparison);
+    return lost->roles.entries.count;
+}
+
+enum sa_role fidelity_lost_role(const struct lost_roles *lost, const struct sa_object *object)
+{
+    struct address address = address_of(object);
+    const enum sa_role *role = map_get(&lost->roles, address.text);
+    return role ? *role : SA_ROLE_NONE;
+}
+
+void fidelity_finish(struct lost_roles *lost)
+{
+    map_finish(&lost->roles);
+    arena_finish(&lost->arena);
+}
+
+static enum sa_status status_of(const struct sa_workload *workload, const struct sa_check *check)
+{
+    for (size_t i = 0; workload && i < workload->finding_count; i++)
+        if (workload->findings[i].check == check)
+            return workload->findings[i].status;
+    return SA_STATUS_ABSENT;
+}
+
+static const struct sa_check *first_bettered(struct pair pair)
+{
+    for (size_t i = 0; i < pair.original->finding_count; i++) {
+        const struct sa_finding *finding = &pair.original->findings[i];
+        if (finding->status >= SA_STATUS_UNKNOWN && status_of(pair.masked, finding->check) < finding->status)
+            return finding->check;
+    }
+    return NULL;
+}
+
+static bool report_under(struct sa_cluster *source, const struct sa_cluster *copy, enum sa_profile profile)
+{
+    struct comparison comparison = compare(source, copy, profile);
+    bool any = false;
+    for (size_t i = 0; i < comparison.pairs.count; i++) {
+        struct pair pair = comparison.pairs.items[i];
+        const struct sa_check *check = first_bettered(pair);
+        if (check)
+            cluster_problem(source, source->label, 0,
+                            "%s: a mask hides what %s rests on, so the snapshot's verdict is too good; move the "
+                            "credential into a Secret",
+                            summary_object(pair.original->object, &comparison.arena), check->id);
+        any = any || check;
+    }
+    finish_comparison(&comparison);
+    return any;
+}
+
+bool fidelity_report_better_verdicts(struct sa_cluster *source, const struct sa_cluster *copy)
+{
+    return report_under(source, copy, SA_PROFILE_STANDARD) || report_under(source, copy, SA_PROFILE_STRICT);
+}
