@@ -185,3 +185,10 @@ def test_a_browser_shows_markup_in_the_timeline_as_text(sandaudit, tmp_path):
     old.write_text(text_of([deployment()]))
     new.write_text(text_of(marked_up()))
     assert_inert(open_in_browser(sandaudit.run("diff", old, new, "-o", "html").stdout, tmp_path))
+
+
+def test_the_page_leaves_out_patches_that_would_show_a_credential(sandaudit):
+    token = "sk-ant-api03-" + "Ab3dEf9h" * 6
+    page = scan(sandaudit, "html", [deployment(labels={"key": token})])
+    assert token not in page and "patches are left out" in page
+    assert "kubectl patch" in sandaudit.run("scan", "--demo", "-o", "html").stdout
