@@ -160,15 +160,17 @@ const struct signature signatures[] = {
 
     /* Sandboxes. */
     SANDBOX(5, IN_FACT, "runs once under a secure runtime", FACT(FACT_SECURE_ONE_OFF), .topic = "runtime"),
-    SANDBOX(3, IN_FACT, "has a secure runtime", FACT(FACT_SECURE_RUNTIME), .topic = "runtime"),
+    SANDBOX(3, IN_FACT, "has a secure runtime", FACT(FACT_SECURE_RUNTIME), .topic = "runtime",
+            .traits = TRAIT_HARDENED),
     SANDBOX(2, IN_COMMAND, "gives an interpreter inline code",
             "python c|python3 c|python u c|python3 u c|node e|node eval|deno eval|bun e|ruby e|rscript e",
             .topic = "command"),
     SANDBOX(2, IN_COMMAND, "idles until it is given commands", "sleep infinity$|sleep inf$|tail f dev null$",
             .topic = "command", .traits = TRAIT_SECONDS),
     SANDBOX(1, IN_FACT, "runs once", FACT(FACT_ONE_OFF), .topic = "shape", .traits = TRAIT_SECONDS),
-    SANDBOX(1, IN_FACT, "listens on a port", FACT(FACT_LISTENS), .topic = "shape", .traits = TRAIT_SECONDS),
-    SANDBOX(1, IN_FACT, "refuses its API token", FACT(FACT_NO_TOKEN), .traits = TRAIT_SECONDS),
+    SANDBOX(1, IN_FACT, "listens on a port", FACT(FACT_LISTENS), .topic = "shape",
+            .traits = TRAIT_SECONDS | TRAIT_HARDENED),
+    SANDBOX(1, IN_FACT, "refuses its API token", FACT(FACT_NO_TOKEN), .traits = TRAIT_SECONDS | TRAIT_HARDENED),
     SANDBOX(2, IN_ENV | IN_LABEL, "has a sandbox's settings",
             "^sandbox id|sandbox timeout|^sandbox port|^execution id|execution timeout|exec timeout|max execution|"
             "^user code|^code$|code to run|max output|untrusted"),

@@ -10,6 +10,7 @@ struct tally {
     int total;
     bool is_seconded; /* it has enough for the commonest signs to count */
     bool only_words;
+    bool only_hardened;
 };
 
 static bool bears_on(const struct signature *signature, const struct tally *tally)
@@ -52,7 +53,7 @@ static bool counts(const struct clues *clues, size_t index, const struct tally *
 
 static struct tally count_up(const struct clues *clues, enum sa_role role, bool is_seconded)
 {
-    struct tally tally = {.role = role, .is_seconded = is_seconded, .only_words = true};
+    struct tally tally = {.role = role, .is_seconded = is_seconded, .only_words = true, .only_hardened = true};
     for (size_t i = 0; i < clues->list.count; i++) {
         const struct signature *signature = clues->list.items[i].signature;
         if (!counts(clues, i, &tally))
@@ -60,6 +61,7 @@ static struct tally count_up(const struct clues *clues, enum sa_role role, bool 
         tally.total += signature->weight;
         tally.support += signature->weight > 0 ? signature->weight : 0;
         tally.only_words &= signature->weight < 0 || (signature->traits & TRAIT_WORD);
+        tally.only_hardened &= signature->weight < 0 || (signature->traits & TRAIT_HARDENED);
     }
     return !is_seconded && tally.support >= WEIGHT_CANDIDATE ? count_up(clues, role, true) : tally;
 }
@@ -82,7 +84,8 @@ static bool beats(const struct tally *tally, const struct tally *best)
         return !best->role || is_scored(tally);
     if (is_scored(best) && tally->role == SA_ROLE_SPAWNER && best->role != SA_ROLE_SANDBOX)
         return false;
-    return tally->total > best->total;
+    /* Following the checklist must not turn an agent into a sandbox. */
+    return tally->total > best->total || (is_scored(tally) && best->only_hardened && tally->role != SA_ROLE_SPAWNER);
 }
 
 static void add_clues(const struct clues *clues, const struct tally *tally, bool against, struct sa_buffer *out)

@@ -325,3 +325,11 @@ def test_prompts_tuning_and_callers_are_signs(sandaudit):
                app("b-agent", {"LLM_TEMPERATURE": "0"}, ns="other"), app("agents", image="acme/all", ports=PORT),
                service("agents"), app("portal", {"AGENT_SERVICE_URL": "http://agents"})]
     assert outcomes(audit(sandaudit, objects)) == {"a": "agent", "b-agent": "agent", "agents": "agent"}
+
+
+def test_hardening_does_not_turn_an_agent_into_a_sandbox(sandaudit):
+    hardened = {"runtimeClassName": "gvisor", "automountServiceAccountToken": False}
+    model = {"LLM_BASE_URL": "http://models", "MODEL_NAME": "small"}
+    objects = [app("before", model, ports=PORT), app("after", model, ports=PORT, spec=hardened),
+               app("bare", ports=PORT, spec=hardened, ns="other")]
+    assert outcomes(audit(sandaudit, objects)) == {"before": "agent", "after": "agent", "bare": "sandbox"}
