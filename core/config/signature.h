@@ -29,7 +29,7 @@ enum signature_trait {
     TRAIT_WORD = 1 << 1,     /* a word that anyone may use, so such signs never score a workload by themselves */
     TRAIT_SECONDS = 1 << 2,  /* so common that it counts only beside other signs */
     TRAIT_STOCK = 1 << 3,    /* an image that is somebody else's product, so the words in its name mean nothing */
-    TRAIT_HARDENED = 1 << 4, /* any hardened service shows it */
+    TRAIT_HARDENED = 1 << 4, /* a fix can bring it, so it does not decide between scored roles */
 };
 
 enum {

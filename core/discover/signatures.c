@@ -159,7 +159,8 @@ const struct signature signatures[] = {
     TOOL_SERVER(-3, IN_OWN_NAMES, "only looks after tool servers", "inspector|registry$|operator$|controller$"),
 
     /* Sandboxes. */
-    SANDBOX(5, IN_FACT, "runs once under a secure runtime", FACT(FACT_SECURE_ONE_OFF), .topic = "runtime"),
+    SANDBOX(5, IN_FACT, "runs once under a secure runtime", FACT(FACT_SECURE_ONE_OFF), .topic = "runtime",
+            .traits = TRAIT_HARDENED),
     SANDBOX(3, IN_FACT, "has a secure runtime", FACT(FACT_SECURE_RUNTIME), .topic = "runtime",
             .traits = TRAIT_HARDENED),
     SANDBOX(2, IN_COMMAND, "gives an interpreter inline code",
@@ -168,8 +169,7 @@ const struct signature signatures[] = {
     SANDBOX(2, IN_COMMAND, "idles until it is given commands", "sleep infinity$|sleep inf$|tail f dev null$",
             .topic = "command", .traits = TRAIT_SECONDS),
     SANDBOX(1, IN_FACT, "runs once", FACT(FACT_ONE_OFF), .topic = "shape", .traits = TRAIT_SECONDS),
-    SANDBOX(1, IN_FACT, "listens on a port", FACT(FACT_LISTENS), .topic = "shape",
-            .traits = TRAIT_SECONDS | TRAIT_HARDENED),
+    SANDBOX(1, IN_FACT, "listens on a port", FACT(FACT_LISTENS), .topic = "shape", .traits = TRAIT_SECONDS),
     SANDBOX(1, IN_FACT, "refuses its API token", FACT(FACT_NO_TOKEN), .traits = TRAIT_SECONDS | TRAIT_HARDENED),
     SANDBOX(2, IN_ENV | IN_LABEL, "has a sandbox's settings",
             "^sandbox id|sandbox timeout|^sandbox port|^execution id|execution timeout|exec timeout|max execution|"

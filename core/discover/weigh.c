@@ -10,13 +10,14 @@ struct tally {
     int total;
     bool is_seconded; /* it has enough for the commonest signs to count */
     bool only_words;
-    bool only_hardened;
+    bool ignores_hardening;
 };
 
 static bool bears_on(const struct signature *signature, const struct tally *tally)
 {
     return (!signature->role || signature->role == tally->role) &&
-           (tally->is_seconded || !(signature->traits & TRAIT_SECONDS));
+           (tally->is_seconded || !(signature->traits & TRAIT_SECONDS)) &&
+           !(tally->ignores_hardening && (signature->traits & TRAIT_HARDENED));
 }
 
 static bool has_topic(const struct clues *clues, const char *topic)
@@ -51,9 +52,11 @@ static bool counts(const struct clues *clues, size_t index, const struct tally *
     return true;
 }
 
-static struct tally count_up(const struct clues *clues, enum sa_role role, bool is_seconded)
+/* `terms` says which signs count, and for which role. */
+static struct tally count_up(const struct clues *clues, struct tally terms)
 {
-    struct tally tally = {.role = role, .is_seconded = is_seconded, .only_words = true, .only_hardened = true};
+    struct tally tally = terms;
+    tally.only_words = true;
     for (size_t i = 0; i < clues->list.count; i++) {
         const struct signature *signature = clues->list.items[i].signature;
         if (!counts(clues, i, &tally))
@@ -61,9 +64,14 @@ static struct tally count_up(const struct clues *clues, enum sa_role role, bool 
         tally.total += signature->weight;
         tally.support += signature->weight > 0 ? signature->weight : 0;
         tally.only_words &= signature->weight < 0 || (signature->traits & TRAIT_WORD);
-        tally.only_hardened &= signature->weight < 0 || (signature->traits & TRAIT_HARDENED);
     }
-    return !is_seconded && tally.support >= WEIGHT_CANDIDATE ? count_up(clues, role, true) : tally;
+    terms.is_seconded = true;
+    return !tally.is_seconded && tally.support >= WEIGHT_CANDIDATE ? count_up(clues, terms) : tally;
+}
+
+static int total_unhardened(const struct clues *clues, enum sa_role role)
+{
+    return count_up(clues, (struct tally){.role = role, .ignores_hardening = true}).total;
 }
 
 static bool is_scored(const struct tally *tally)
@@ -78,14 +86,16 @@ static bool is_listed(const struct tally *tally)
 }
 
 /* `best` is of a stricter role. An agent or tool server that spawns is held to a spawner's checks as well. */
-static bool beats(const struct tally *tally, const struct tally *best)
+static bool beats(const struct clues *clues, const struct tally *tally, const struct tally *best)
 {
     if (!best->role || is_scored(tally) != is_scored(best))
         return !best->role || is_scored(tally);
-    if (is_scored(best) && tally->role == SA_ROLE_SPAWNER && best->role != SA_ROLE_SANDBOX)
+    if (!is_scored(best))
+        return tally->total > best->total;
+    if (tally->role == SA_ROLE_SPAWNER && best->role != SA_ROLE_SANDBOX)
         return false;
     /* Following the checklist must not turn an agent into a sandbox. */
-    return tally->total > best->total || (is_scored(tally) && best->only_hardened && tally->role != SA_ROLE_SPAWNER);
+    return total_unhardened(clues, tally->role) > total_unhardened(clues, best->role);
 }
 
 static void add_clues(const struct clues *clues, const struct tally *tally, bool against, struct sa_buffer *out)
@@ -108,8 +118,8 @@ struct inference weigh(const struct clues *clues, struct arena *arena)
 {
     struct tally best = {0};
     for (enum sa_role role = SA_ROLE_SANDBOX; role > SA_ROLE_NONE; role--) {
-        struct tally tally = count_up(clues, role, false);
-        if (is_listed(&tally) && beats(&tally, &best))
+        struct tally tally = count_up(clues, (struct tally){.role = role});
+        if (is_listed(&tally) && beats(clues, &tally, &best))
             best = tally;
     }
     if (!best.role)

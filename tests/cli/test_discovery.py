@@ -331,5 +331,9 @@ def test_hardening_does_not_turn_an_agent_into_a_sandbox(sandaudit):
     hardened = {"runtimeClassName": "gvisor", "automountServiceAccountToken": False}
     model = {"LLM_BASE_URL": "http://models", "MODEL_NAME": "small"}
     objects = [app("before", model, ports=PORT), app("after", model, ports=PORT, spec=hardened),
-               app("bare", ports=PORT, spec=hardened, ns="other")]
-    assert outcomes(audit(sandaudit, objects)) == {"before": "agent", "after": "agent", "bare": "sandbox"}
+               app("once", model, make=job, ns="a"), app("once-after", model, make=job, spec=hardened, ns="b"),
+               app("inline", model, make=job, spec=hardened, ns="c", command=["python", "-c", "print()"]),
+               app("bare", ports=PORT, spec=hardened, ns="d"), app("bare-once", make=job, spec=hardened, ns="e")]
+    assert outcomes(audit(sandaudit, objects)) == {
+        **dict.fromkeys(["before", "after", "once", "once-after", "inline"], "agent"),
+        "bare": "sandbox", "bare-once": "sandbox"}

@@ -242,11 +242,11 @@ def test_the_promise_counts_what_a_controller_adds(sandaudit):
 
 
 def test_the_promise_counts_a_role_that_the_fix_brings_about(sandaudit):
-    key = {"name": "ANTHROPIC_API_KEY", "valueFrom": {"secretKeyRef": {"name": "keys", "key": "key"}}}
-    text = text_of([job(pod_spec(container(image="python:3", env=[key])), "agent", None, ns="lab")])
-    before, = sandaudit.scan("-f", "-", stdin=text)["workloads"]
-    after, = sandaudit.scan("-f", "-", stdin=sandaudit.run("fix", "-f", "-", "-o", "yaml", stdin=text).stdout)["workloads"]
-    promise, = json.loads(sandaudit.run("fix", "-f", "-", "-o", "json", stdin=text).stdout)["workloads"]
+    text = text_of([job(pod_spec(container(image="python:3")), "task", None, ns="lab")])
+    source = ("-f", "-", "--assume", "agent")
+    before, = sandaudit.scan(*source, stdin=text)["workloads"]
+    after, = sandaudit.scan(*source, stdin=sandaudit.run("fix", *source, "-o", "yaml", stdin=text).stdout)["workloads"]
+    promise, = json.loads(sandaudit.run("fix", *source, "-o", "json", stdin=text).stdout)["workloads"]
     assert (before["role"], after["role"], promise["scoreAfter"]) == ("agent", "sandbox", after["score"])
 
 
