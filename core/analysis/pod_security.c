@@ -33,7 +33,7 @@ static bool allows(const struct review *review, const struct allowed *choices, c
     return false;
 }
 
-static bool is_confining(const struct field *profile)
+bool profile_confines(const struct field *profile)
 {
     const struct field *type = field_get(profile, "type");
     return field_is(type, "RuntimeDefault") || field_is(type, "Localhost");
@@ -49,7 +49,7 @@ static void review_context(struct review *review, const struct field *context)
     if (field_is_true(host_process))
         refuse_checked(review, host_process, "a Windows host process");
     const struct field *apparmor = field_get(context, "appArmorProfile");
-    if (apparmor->value && !is_confining(apparmor))
+    if (apparmor->value && !profile_confines(apparmor))
         refuse(review, apparmor, "an unconfined AppArmor profile");
     const struct field *selinux = field_get(context, "seLinuxOptions");
     if (field_string(field_get(selinux, "user")) || field_string(field_get(selinux, "role")) ||
@@ -156,11 +156,11 @@ static void review_linux(struct review *review)
 {
     const struct pod *pod = review->pod;
     const struct field *shared = field_get(pod->security, "seccompProfile");
-    if (shared->value && !is_confining(shared))
+    if (shared->value && !profile_confines(shared))
         refuse_checked(review, shared, "no seccomp profile");
     EACH_CONTAINER (container, pod) {
         const struct field *seccomp = field_get(container->security, "seccompProfile");
-        if (seccomp->value ? !is_confining(seccomp) : !shared->value)
+        if (seccomp->value ? !profile_confines(seccomp) : !shared->value)
             refuse_checked(review, seccomp, "no seccomp profile");
         const struct field *escalation = field_get(container->security, "allowPrivilegeEscalation");
         if (!field_is_false(escalation))

@@ -21,6 +21,8 @@ struct violations {
     SA_LIST(struct violation) list;
 };
 
+/* For a seccomp or AppArmor profile. */
+bool profile_confines(const struct field *profile);
 /* `minor` is the policy's version: 34 for v1.34. */
 struct violations pod_security_violations(const struct pod *pod, unsigned minor);
 /* The version that the pod's namespace enforces. `namespace` is its root, or NULL. */

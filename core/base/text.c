@@ -148,3 +148,8 @@ bool sa_text_among(const char *text, const char *const *choices)
             return true;
     return false;
 }
+
+int sa_text_compare(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}

@@ -226,11 +226,6 @@ static void settle_losses(struct sa_cluster *cluster)
     map_finish(&namespaces);
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static void publish(struct sa_cluster *cluster, const struct kind *kind)
 {
     const struct kind_record *record = &cluster->records[kind->id];
@@ -240,7 +235,7 @@ static void publish(struct sa_cluster *cluster, const struct kind *kind)
         const char **namespaces = arena_alloc(&cluster->arena, entry.namespace_count, sizeof *namespaces);
         for (size_t i = 0; i < entry.namespace_count; i++)
             namespaces[i] = record->read_in.entries.items[i].key;
-        qsort(namespaces, entry.namespace_count, sizeof *namespaces, compare_names);
+        qsort(namespaces, entry.namespace_count, sizeof *namespaces, sa_text_compare);
         entry.namespaces = namespaces;
         entry.state = entry.namespace_count ? SA_COVERAGE_PARTIAL : SA_COVERAGE_UNSEEN;
         entry.reason = record->reason;

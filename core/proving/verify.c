@@ -272,11 +272,6 @@ static struct sa_verified_namespace verify_namespace(struct session *session, co
     return (struct sa_verified_namespace){ns, inquest.obstacle, rulings.items, rulings.count};
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 /* A sandbox namespace is empty between tasks, so one that is named or declares a role counts without a workload. */
 static void verify_namespaces(struct session *session)
 {
@@ -293,7 +288,7 @@ static void verify_namespaces(struct session *session)
         if (object_label(all.items[i], ROLE_KEY) || object_annotation(all.items[i], ROLE_KEY))
             ARENA_APPEND(arena, names, all.items[i]->id.name);
     if (names.count)
-        qsort(names.items, names.count, sizeof *names.items, compare_names);
+        qsort(names.items, names.count, sizeof *names.items, sa_text_compare);
     struct sa_verified_namespace *verified = arena_alloc(arena, names.count, sizeof *verified);
     session->verification.namespaces = verified;
     for (size_t i = 0; i < names.count; i++)

@@ -1,6 +1,7 @@
 /* The audit as a table, and its remarks as lines. */
 #include "base/arena.h"
 #include "cluster/object.h"
+#include "report/summary.h"
 #include "sandaudit/report.h"
 
 enum {
@@ -69,20 +70,13 @@ static void print_lines(const struct table_line *lines, size_t count, FILE *out)
     }
 }
 
-static const char *name_of(const struct sa_object *object, struct arena *arena)
-{
-    struct sa_buffer name = {0};
-    sa_report_object_name(object, &name);
-    return arena_take(arena, &name);
-}
-
 static void print_signals(const struct sa_audit *audit, struct arena *arena, FILE *out)
 {
     const char *heading = "\nSignals:\n";
     for (size_t i = 0; i < audit->row_count; i++) {
         const struct sa_workload *workload = audit->rows[i].workloads[0];
         for (size_t s = 0; s < workload->signal_count; s++, heading = "")
-            fprintf(out, "%s  %s: %s: %s\n", heading, name_of(workload->object, arena), workload->signals[s].id,
+            fprintf(out, "%s  %s: %s: %s\n", heading, summary_object(workload->object, arena), workload->signals[s].id,
                     visible(workload->signals[s].message, arena));
     }
 }
@@ -94,7 +88,7 @@ static void print_roles(const struct sa_audit *audit, struct arena *arena, FILE 
         const struct sa_workload *workload = audit->rows[i].workloads[0];
         if (workload->confidence == SA_CONFIDENCE_DECLARED)
             continue;
-        fprintf(out, "%s  %s: %s, %s confidence: %s\n", heading, name_of(workload->object, arena),
+        fprintf(out, "%s  %s: %s, %s confidence: %s\n", heading, summary_object(workload->object, arena),
                 sa_role_name(workload->role), sa_confidence_name(workload->confidence),
                 visible(workload->role_reason, arena));
         heading = "";
@@ -108,7 +102,7 @@ static void print_candidates(const struct sa_audit *audit, struct arena *arena, 
                 audit->row_count ? "\n" : "");
     for (size_t i = 0; i < audit->candidate_count; i++) {
         const struct sa_candidate *candidate = &audit->candidates[i];
-        fprintf(out, "  %s: perhaps %s: %s\n", name_of(candidate->object, arena), sa_role_name(candidate->role),
+        fprintf(out, "  %s: perhaps %s: %s\n", summary_object(candidate->object, arena), sa_role_name(candidate->role),
                 visible(candidate->reason, arena));
     }
 }
@@ -120,7 +114,7 @@ static void print_decisions(const struct sa_audit *audit, struct arena *arena, F
     if (audit->options.review)
         fprintf(out, "Review: %s\n", visible(sa_review_path(audit->options.review), arena));
     for (size_t i = 0; i < audit->opt_out_count; i++)
-        fprintf(out, "Opted out: %s has the role %s, by %s\n", name_of(audit->opt_outs[i].object, arena),
+        fprintf(out, "Opted out: %s has the role %s, by %s\n", summary_object(audit->opt_outs[i].object, arena),
                 sa_role_name(audit->opt_outs[i].role), visible(audit->opt_outs[i].reason, arena));
 }
 

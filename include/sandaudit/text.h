@@ -42,5 +42,7 @@ bool sa_text_starts_with(const char *text, const char *prefix);
 bool sa_text_ends_with(const char *text, const char *suffix);
 /* `choices` ends with NULL. */
 bool sa_text_among(const char *text, const char *const *choices);
+/* For qsort over an array of strings. */
+int sa_text_compare(const void *left, const void *right);
 
 #endif

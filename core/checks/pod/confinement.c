@@ -80,12 +80,6 @@ const struct check check_read_only_root = {
     .fix = fix_read_only_root,
 };
 
-static bool confines(const struct field *profile)
-{
-    const struct field *type = field_get(profile, "type");
-    return field_is(type, "RuntimeDefault") || field_is(type, "Localhost");
-}
-
 /* What confines the container, or NULL. Its field beats the older annotation, which beats the pod's field. */
 static const struct field *apparmor_of(const struct pod *pod, const struct container *container)
 {
@@ -93,7 +87,7 @@ static const struct field *apparmor_of(const struct pod *pod, const struct conta
     const struct field *annotation = field_key(field_annotations(pod->template),
                                                arena_format(pod->arena, APPARMOR_ANNOTATION "%s", container->name));
     if (field_get(container->security, "appArmorProfile")->value || !field_string(annotation))
-        return confines(profile) ? profile : NULL;
+        return profile_confines(profile) ? profile : NULL;
     return field_is(annotation, "runtime/default") || sa_text_starts_with(field_text(annotation), "localhost/")
                ? annotation
                : NULL;
@@ -104,7 +98,7 @@ static void judge_seccomp(const struct pod *pod, struct verdict *verdict)
     EACH_CONTAINER (container, pod) {
         const struct field *seccomp = pod_setting(pod, container, "seccompProfile");
         const struct field *profile = seccomp->value ? seccomp : apparmor_of(pod, container);
-        if (seccomp->value && !confines(seccomp))
+        if (seccomp->value && !profile_confines(seccomp))
             verdict_fail(verdict, seccomp, "container %s has seccomp turned off", container->name);
         else if (!profile)
             verdict_fail(verdict, seccomp, "container %s has no seccomp or AppArmor profile", container->name);
@@ -135,13 +129,13 @@ static void fix_seccomp(const struct pod *pod, struct proposal *proposal)
     EACH_PATCHABLE_CONTAINER (container, pod) {
         const struct field *own = field_get(container->security, "seccompProfile");
         inherited |= !own->value;
-        if (own->value && !confines(own)) {
+        if (own->value && !profile_confines(own)) {
             propose(proposal, SA_FIX_AGGRESSIVE, replace, risk);
             set_default_profile(
                 pod, own, arena_format(pod->arena, "container." SECCOMP_ANNOTATION "%s", container->name), proposal);
         }
     }
-    if (shared->value ? confines(shared) : !inherited)
+    if (shared->value ? profile_confines(shared) : !inherited)
         return;
     if (shared->value && inherited)
         propose(proposal, SA_FIX_AGGRESSIVE, replace, risk);
