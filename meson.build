@@ -2,6 +2,7 @@ project(
   'sandaudit',
   'c',
   version: '0.1.0',
+  license: 'Apache-2.0',
   meson_version: '>= 1.0',
   default_options: ['c_std=c11', 'warning_level=3'],
 )
@@ -24,6 +25,10 @@ add_project_arguments(
   ),
   language: 'c',
 )
+# macOS hides the window size and its signal from a program that asks for POSIX alone.
+if host_machine.system() == 'darwin'
+  add_project_arguments('-D_DARWIN_C_SOURCE', language: 'c')
+endif
 
 public_headers = include_directories('include')
 threads = dependency('threads')
@@ -31,7 +36,14 @@ threads = dependency('threads')
 subdir('core')
 subdir('tui')
 # Here rather than in tui/, so that it lands at the top of the build folder.
-executable('sandaudit', tui_sources, include_directories: tui_headers, dependencies: tui_libraries, install: true)
+program = executable(
+  'sandaudit',
+  tui_sources,
+  include_directories: tui_headers,
+  dependencies: tui_libraries,
+  install: true,
+)
+subdir('packaging')
 if get_option('tests')
   subdir('tests/unit')
   subdir('tests/live')

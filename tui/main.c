@@ -6,57 +6,7 @@
 #include "commands/command.h"
 #include "console.h"
 #include "screen/screen.h"
-
-static const struct command *const commands[] = {
-    &scan_command,  &fix_command,      &snapshot_command, &diff_command, &verify_command,
-    &probe_command, &scaffold_command, &explain_command,  &rbac_command,
-};
-
-static const struct command *find_command(const char *name)
-{
-    for (size_t i = 0; i < SA_COUNT(commands); i++)
-        if (strcmp(commands[i]->name, name) == 0)
-            return commands[i];
-    return NULL;
-}
-
-static void add_formats(const struct command *command, struct sa_buffer *out)
-{
-    for (const char *const *format = command->formats; *format; format++)
-        sa_buffer_printf(out, "%s%s", format == command->formats ? "" : "|", *format);
-}
-
-static void add_synopsis(const struct command *command, struct sa_buffer *out)
-{
-    sa_buffer_printf(out, "  sandaudit %s", command->name);
-    if (command->operand)
-        sa_buffer_printf(out, " %s", command->operand);
-    sa_buffer_add(out, " [-o ");
-    add_formats(command, out);
-    sa_buffer_printf(out, "] [FLAGS]\n      %s\n", command->summary);
-}
-
-/* For one command, or for all if it is NULL. */
-static enum exit_status print_help(const struct command *command)
-{
-    struct sa_buffer text = {0};
-    unsigned groups = FLAGS_GENERAL | (command ? 0 : FLAGS_SCREEN);
-    if (!command)
-        sa_buffer_add(&text, "sandaudit shows what hostile code in an AI agent's Kubernetes pod could reach,\n"
-                             "and the smallest change that stops it. It only reads. Try: sandaudit --demo\n\n");
-    sa_buffer_add(&text, "Usage:\n");
-    if (!command)
-        sa_buffer_add(&text, "  sandaudit [FLAGS]\n      open the screen; acts as scan when stdout is no terminal\n");
-    for (size_t i = 0; i < SA_COUNT(commands); i++) {
-        if (command && command != commands[i])
-            continue;
-        add_synopsis(commands[i], &text);
-        groups |= commands[i]->flag_groups;
-    }
-    options_describe(groups, &text);
-    console_print(&text);
-    return STATUS_OK;
-}
+#include "usage/usage.h"
 
 static enum exit_status run_command(const struct command *command, const struct options *options)
 {
@@ -71,7 +21,7 @@ static enum exit_status run_command(const struct command *command, const struct 
         return console_fail("--%s does not apply to %s", stray, command->name);
     if (options->output && !sa_text_among(options->output, command->formats)) {
         struct sa_buffer formats = {0};
-        add_formats(command, &formats);
+        command_add_formats(command, &formats);
         console_fail("%s takes -o %s, not \"%s\"", command->name, formats.data, options->output);
         sa_buffer_finish(&formats);
         return STATUS_TROUBLE;
@@ -83,12 +33,12 @@ static enum exit_status run_command(const struct command *command, const struct 
 static enum exit_status run(struct options *options)
 {
     const char *name = options->words.count ? options->words.items[0] : NULL;
-    const struct command *command = name ? find_command(name) : NULL;
+    const struct command *command = name ? command_find(name) : NULL;
     if (name && !command)
         return console_fail("unknown command \"%s\"; %s", name,
                             access(name, F_OK) == 0 ? "a file needs -f" : "see sandaudit --help");
     if (options->help)
-        return print_help(command);
+        return usage_print_help(command);
     if (options->version) {
         puts("sandaudit " SA_VERSION);
         return STATUS_OK;
@@ -104,6 +54,22 @@ static enum exit_status run(struct options *options)
     if (stray)
         return console_fail("--%s applies only to %s", stray, options_given(options, FLAGS_FIX) ? "fix" : "scaffold");
     return on_screen ? screen_run(options) : run_command(&scan_command, options);
+}
+
+/* The words that start with __ are for the shells and the build, and so are in no help. */
+static enum exit_status dispatch(int argc, char **argv)
+{
+    if (argc > 2 && strcmp(argv[1], "__complete") == 0)
+        return usage_print_completions(argv + 2, (size_t)argc - 2);
+    if (argc == 2 && strcmp(argv[1], "__manual") == 0)
+        return usage_print_manual();
+    struct options options;
+    struct sa_error error = {0};
+    enum exit_status status = options_parse(&options, argc, argv, &error)
+                                  ? run(&options)
+                                  : console_fail("%s (see sandaudit --help)", error.message);
+    options_finish(&options);
+    return status;
 }
 
 /* A handler rather than SIG_IGN, which a login plugin would inherit. */
@@ -124,11 +90,6 @@ int main(int argc, char **argv)
 {
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = let_write_fail, .sa_flags = SA_RESTART}, NULL);
     sa_init();
-    struct options options;
-    struct sa_error error = {0};
-    enum exit_status status = options_parse(&options, argc, argv, &error)
-                                  ? run(&options)
-                                  : console_fail("%s (see sandaudit --help)", error.message);
-    options_finish(&options);
+    enum exit_status status = dispatch(argc, argv);
     return flush_output() ? (int)status : STATUS_TROUBLE;
 }

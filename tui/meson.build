@@ -14,9 +14,14 @@ themes = custom_target(
 
 tui_headers = include_directories('.')
 # Without its compiler flags, which ask for an older _XOPEN_SOURCE than the project's.
-curses = dependency('ncursesw').partial_dependency(link_args: true)
+ncurses = dependency('ncursesw')
+curses = declare_dependency(
+  dependencies: ncurses.partial_dependency(link_args: true),
+  include_directories: include_directories(ncurses.get_variable('includedir'), is_system: true),
+)
 tui_libraries = [core, curses, dependency('yaml-0.1')]
 tui_sources = [themes] + files(
+  'commands/command.c',
   'commands/diff.c',
   'commands/explain.c',
   'commands/fix.c',
@@ -27,6 +32,7 @@ tui_sources = [themes] + files(
   'commands/verify.c',
   'commands/snapshot.c',
   'console.c',
+  'flags.c',
   'main.c',
   'options.c',
   'screen/actions.c',
@@ -43,6 +49,9 @@ tui_sources = [themes] + files(
   'screen/screen.c',
   'screen/snapshot.c',
   'screen/terminal.c',
+  'usage/completion.c',
+  'usage/help.c',
+  'usage/manual.c',
   'views/candidates.c',
   'views/causes.c',
   'views/checks.c',

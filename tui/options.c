@@ -5,80 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum flag_id {
-    FLAG_FILENAME,
-    FLAG_INPUT_AS,
-    FLAG_DEMO,
-    FLAG_KUBECONFIG,
-    FLAG_CONTEXT,
-    FLAG_AS,
-    FLAG_AS_GROUP,
-    FLAG_REQUEST_TIMEOUT,
-    FLAG_NAMESPACE,
-    FLAG_ALL_NAMESPACES,
-    FLAG_SELECTOR,
-    FLAG_ASSUME,
-    FLAG_PROFILE,
-    FLAG_CONFIG,
-    FLAG_REVIEW,
-    FLAG_FAIL_ON,
-    FLAG_FAIL_UNDER,
-    FLAG_BASELINE,
-    FLAG_ALLOW_EMPTY,
-    FLAG_FAIL_ON_UNKNOWN,
-    FLAG_RUNTIME,
-    FLAG_GATEWAY,
-    FLAG_UP_TO,
-    FLAG_ONLY,
-    FLAG_OUT_DIR,
-    FLAG_WRITE,
-    FLAG_THEME,
-    FLAG_OUTPUT,
-    FLAG_HELP,
-    FLAG_VERSION,
-};
-
-struct flag {
-    enum flag_group group;
-    char letter;
-    const char *name;
-    const char *value; /* what help calls it; NULL for a switch */
-    const char *help;
-};
-
-static const struct flag flags[] = {
-    [FLAG_FILENAME] = {FLAGS_SOURCE, 'f', "filename", "PATH", "a file, a folder, or - for stdin; repeatable"},
-    [FLAG_INPUT_AS] = {FLAGS_SOURCE, 0, "input-as", "FORM", "dump or manifests (default: dump if it has uids)"},
-    [FLAG_DEMO] = {FLAGS_SOURCE, 0, "demo", NULL, "a built-in example cluster"},
-    [FLAG_KUBECONFIG] = {FLAGS_LIVE, 0, "kubeconfig", "FILE", "instead of $KUBECONFIG or ~/.kube/config"},
-    [FLAG_CONTEXT] = {FLAGS_LIVE, 0, "context", "NAME", "instead of the current context"},
-    [FLAG_AS] = {FLAGS_LIVE, 0, "as", "USER", "impersonate this user"},
-    [FLAG_AS_GROUP] = {FLAGS_LIVE, 0, "as-group", "GROUP", "impersonate this group; repeatable"},
-    [FLAG_REQUEST_TIMEOUT] = {FLAGS_LIVE, 0, "request-timeout", "TIME", "for each request, such as 30s or 2m"},
-    [FLAG_NAMESPACE] = {FLAGS_SCOPE, 'n', "namespace", "NAME", "judge only this namespace; repeatable"},
-    [FLAG_ALL_NAMESPACES] = {FLAGS_SCOPE, 'A', "all-namespaces", NULL, "judge every namespace (the default)"},
-    [FLAG_SELECTOR] = {FLAGS_SCOPE, 'l', "selector", "SELECTOR", "judge only workloads with these labels"},
-    [FLAG_ASSUME] = {FLAGS_SCOPE, 0, "assume", "ROLE", "sandbox, agent, tool-server or spawner, for the rest"},
-    [FLAG_PROFILE] = {FLAGS_POLICY, 0, "profile", "NAME", "standard (the default) or strict"},
-    [FLAG_CONFIG] = {FLAGS_POLICY, 0, "config", "FILE", "instead of .sandaudit.yaml, here or the user's own"},
-    [FLAG_REVIEW] = {FLAGS_POLICY, 0, "review", "FILE", "waivers, answers and confirmed roles"},
-    [FLAG_FAIL_ON] = {FLAGS_GATE, 0, "fail-on", "SEVERITY", "exit 1 for a failure this grave or graver"},
-    [FLAG_FAIL_UNDER] = {FLAGS_GATE, 0, "fail-under", "SCORE", "exit 1 if any workload scores less"},
-    [FLAG_BASELINE] = {FLAGS_GATE, 0, "baseline", "REPORT", "exit 1 only for what this JSON report lacks"},
-    [FLAG_ALLOW_EMPTY] = {FLAGS_GATE, 0, "allow-empty", NULL, "pass even if no workload was judged"},
-    [FLAG_FAIL_ON_UNKNOWN] = {FLAGS_UNKNOWN_GATE, 0, "fail-on-unknown", NULL, "exit 1 for an unknown too"},
-    [FLAG_RUNTIME] = {FLAGS_SCAFFOLD, 0, "runtime", "NAME", "gvisor (the default) or kata"},
-    [FLAG_GATEWAY] = {FLAGS_SCAFFOLD, 0, "gateway", "NS/APP:PORT", "the one way out that sandboxes get"},
-    [FLAG_UP_TO] = {FLAGS_FIX, 0, "up-to", "CLASS", "safe, test-first (the default) or aggressive"},
-    [FLAG_ONLY] = {FLAGS_FIX, 0, "only", "CHECK,...", "fix only these checks; repeatable"},
-    [FLAG_OUT_DIR] = {FLAGS_FIX, 0, "out-dir", "DIR", "write a bundle with apply.sh and rollback.sh"},
-    [FLAG_WRITE] = {FLAGS_FIX, 0, "write", NULL, "edit the manifests in place"},
-    [FLAG_THEME] = {FLAGS_SCREEN, 0, "theme", "NAME|FILE", "light, high-contrast, monochrome, dracula or nord"},
-    [FLAG_OUTPUT] = {FLAGS_GENERAL, 'o', "output", "FORMAT", "one of the command's formats; the first by default"},
-    [FLAG_HELP] = {FLAGS_GENERAL, 'h', "help", NULL, "print this help"},
-    [FLAG_VERSION] = {FLAGS_GENERAL, 0, "version", NULL, "print the version"},
-};
-
 /* As kubectl reads it: whole seconds, or a Go duration such as 1m30s. */
 static bool parse_duration(const char *text, long *milliseconds)
 {
@@ -256,31 +182,19 @@ static bool apply(struct options *options, const struct flag *flag, const char *
     case FLAG_VERSION:
         options->version = true;
         break;
+    case FLAG_COUNT:
+        break;
     }
     if (expected)
         sa_error_set(error, "--%s takes %s, not \"%s\"", flag->name, expected, value);
     return !expected;
 }
 
-/* Takes --name, --name=value, -n, -n=value and -nvalue. `value` is left NULL when none is attached. */
-static const struct flag *find_flag(const char *argument, const char **value)
-{
-    bool is_long = argument[1] == '-';
-    const char *rest = argument + (is_long ? strcspn(argument, "=") : 2);
-    *value = *rest ? rest + (*rest == '=') : NULL;
-    for (const struct flag *flag = flags; flag < flags + SA_COUNT(flags); flag++) {
-        if (is_long ? sa_text_starts_with(argument + 2, flag->name) && argument + 2 + strlen(flag->name) == rest
-                    : argument[1] == flag->letter)
-            return flag;
-    }
-    return NULL;
-}
-
 static bool parse_flag(struct options *options, int argc, char *const *argv, int *index, struct sa_error *error)
 {
     const char *argument = argv[*index];
     const char *value = NULL;
-    const struct flag *flag = find_flag(argument, &value);
+    const struct flag *flag = flag_find(argument, &value);
     if (!flag) {
         /* Without its value, which may be a credential meant for kubectl's --token. */
         sa_error_set(error, "unknown flag %.*s", (int)strcspn(argument, "="), argument);
@@ -386,40 +300,4 @@ const char *options_given(const struct options *options, unsigned groups)
 bool options_have_gate(const struct options *options)
 {
     return options_given(options, FLAGS_GATE | FLAGS_UNKNOWN_GATE);
-}
-
-void options_describe(unsigned groups, struct sa_buffer *out)
-{
-    static const struct {
-        enum flag_group group;
-        const char *title;
-    } sections[] = {
-        {FLAGS_SOURCE, "Source (a live cluster unless one of these says otherwise)"},
-        {FLAGS_LIVE, "Live cluster"},
-        {FLAGS_SCOPE, "Scope"},
-        {FLAGS_POLICY, "Policy"},
-        {FLAGS_GATE, "Gate"},
-        {FLAGS_UNKNOWN_GATE, "Unknowns"},
-        {FLAGS_SCAFFOLD, "Scaffold"},
-        {FLAGS_FIX, "Fixes"},
-        {FLAGS_SCREEN, "Screen"},
-        {FLAGS_GENERAL, "General"},
-    };
-    static const size_t help_column = 28;
-    for (size_t s = 0; s < SA_COUNT(sections); s++) {
-        if (!(sections[s].group & groups))
-            continue;
-        sa_buffer_printf(out, "\n%s:\n", sections[s].title);
-        for (const struct flag *flag = flags; flag < flags + SA_COUNT(flags); flag++) {
-            if (flag->group != sections[s].group)
-                continue;
-            size_t start = out->length;
-            if (flag->letter)
-                sa_buffer_printf(out, " -%c,", flag->letter);
-            sa_buffer_printf(out, "%s --%s %s", flag->letter ? "" : "    ", flag->name, flag->value ? flag->value : "");
-            size_t used = out->length - start;
-            sa_buffer_repeat(out, ' ', used < help_column ? help_column - used : 1);
-            sa_buffer_printf(out, "%s\n", flag->help);
-        }
-    }
 }

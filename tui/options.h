@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "flags.h"
 #include "sandaudit/audit.h"
 #include "sandaudit/fix.h"
 #include "sandaudit/history.h"
@@ -14,20 +15,6 @@ enum exit_status {
     STATUS_OK = 0,
     STATUS_GATE_FAILED = 1,
     STATUS_TROUBLE = 2, /* wrong usage, or an input or output that failed */
-};
-
-enum flag_group {
-    FLAGS_SOURCE = 1 << 0,
-    FLAGS_LIVE = 1 << 1,
-    FLAGS_SCOPE = 1 << 2,
-    FLAGS_POLICY = 1 << 3,
-    FLAGS_FIX = 1 << 4,
-    FLAGS_GENERAL = 1 << 5,
-    FLAGS_GATE = 1 << 6,
-    FLAGS_UNKNOWN_GATE = 1 << 7,
-    FLAGS_SCAFFOLD = 1 << 8,
-    FLAGS_SCREEN = 1 << 9,
-    FLAGS_AUDIT = FLAGS_SOURCE | FLAGS_LIVE | FLAGS_SCOPE | FLAGS_POLICY,
 };
 
 typedef SA_LIST(const char *) word_list;
@@ -75,7 +62,5 @@ void options_finish(struct options *options);
 /* The long name of a flag that was given from one of `groups`, or NULL. */
 const char *options_given(const struct options *options, unsigned groups);
 bool options_have_gate(const struct options *options);
-/* Adds a line of help for each flag in `groups`. */
-void options_describe(unsigned groups, struct sa_buffer *out);
 
 #endif

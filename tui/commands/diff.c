@@ -27,7 +27,13 @@ static enum exit_status run(const struct options *options, const char *operand, 
 const struct command diff_command = {
     .name = "diff",
     .operand = "OLD NEW...",
+    .operand_offer = OFFER_FILES,
     .summary = "compare snapshots, dumps or JSON reports, or a folder of them",
+    .details = "Of two inputs, shows which findings are new, fixed or no longer seen. Of more,\n"
+               "shows whether each check held throughout. The oldest comes first.\n",
+    .examples =
+        EXAMPLES({"What changed between two snapshots", "sandaudit diff snapshots/monday.json snapshots/friday.json"},
+                 {"A timeline of a whole folder", "sandaudit diff snapshots/ -o html >timeline.html"}),
     .formats = (const char *const[]){"table", "json", "html", NULL},
     .flag_groups = FLAGS_SCOPE | FLAGS_POLICY,
     .run = run,

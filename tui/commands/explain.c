@@ -25,7 +25,11 @@ static enum exit_status run(const struct options *options, const char *operand, 
 const struct command explain_command = {
     .name = "explain",
     .operand = "[CHECK]",
+    .operand_offer = OFFER_CHECKS,
     .summary = "print the checklist, or one check",
+    .details = "Says when a check passes, why it matters, and the remedy.\n",
+    .examples = EXAMPLES({"Every check, with its severity", "sandaudit explain"},
+                         {"One check", "sandaudit explain egress-metadata"}),
     .formats = (const char *const[]){"text", "markdown", NULL},
     .run = run,
 };

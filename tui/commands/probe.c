@@ -42,6 +42,11 @@ const struct command probe_command = {
     .name = "probe",
     .operand = "KIND/NAME",
     .summary = "print a Job that checks the audit from inside; never runs it",
+    .details = "The Job runs as the workload does, tries the ways out, and logs where what it\n"
+               "finds differs from the audit. Read it, then create it yourself.\n",
+    .examples = EXAMPLES(
+        {"See what a probe would do", "sandaudit probe deploy/code-runner --demo"},
+        {"Save one for a workload of the current cluster", "sandaudit probe job/task -n sandboxes >probe.yaml"}),
     .formats = (const char *const[]){"yaml", NULL},
     .flag_groups = FLAGS_AUDIT,
     .run = run,

@@ -15,6 +15,10 @@ static enum exit_status run(const struct options *options, const char *operand, 
 const struct command rbac_command = {
     .name = "rbac",
     .summary = "print the least ClusterRole for a full audit",
+    .details = "The role only reads, and holds no Secrets unless the profile is strict. With\n"
+               "fewer rights an audit still runs, and says what it could not see.\n",
+    .examples = EXAMPLES({"Read it", "sandaudit rbac"},
+                         {"Create it, ready to be bound to an auditor", "sandaudit rbac | kubectl apply -f -"}),
     .formats = (const char *const[]){"yaml", NULL},
     .flag_groups = FLAGS_POLICY,
     .run = run,

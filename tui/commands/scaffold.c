@@ -26,6 +26,12 @@ const struct command scaffold_command = {
     .name = "scaffold",
     .operand = "NAMESPACE",
     .summary = "print a complete sandbox namespace",
+    .details = "The namespace earns grade A as printed, and a comment says why each part is\n"
+               "there. No cluster is read.\n",
+    .examples = EXAMPLES(
+        {"Sandboxes whose one way out is a proxy",
+         "sandaudit scaffold sandboxes --gateway egress/proxy:3128 >sandboxes.yaml"},
+        {"Audit a sealed one under Kata", "sandaudit scaffold vms --runtime kata --profile strict | sandaudit -f -"}),
     .formats = (const char *const[]){"yaml", NULL},
     .flag_groups = FLAGS_POLICY | FLAGS_SCAFFOLD,
     .run = run,

@@ -51,6 +51,14 @@ static enum exit_status run(const struct options *options, const char *operand, 
 const struct command scan_command = {
     .name = "scan",
     .summary = "print the audit, and gate a pipeline on it",
+    .details = "Gives each agent workload a verdict on every check, and a score. What could\n"
+               "not be read is unknown, never a pass. Failures change the exit code only with\n"
+               "a gate flag.\n",
+    .examples = EXAMPLES({"The current cluster, worst first", "sandaudit scan"},
+                         {"A dump, as a page for an auditor", "sandaudit scan -f dump.yaml -o html >audit.html"},
+                         {"Record today's findings", "sandaudit scan -f deploy/ -o json >baseline.json"},
+                         {"Fail a pipeline for grave findings that are new since then",
+                          "sandaudit scan -f deploy/ --baseline baseline.json --fail-on high"}),
     .formats = (const char *const[]){"table", "json", "sarif", "html", "markdown", "junit", NULL},
     .flag_groups = FLAGS_AUDIT | FLAGS_GATE | FLAGS_UNKNOWN_GATE,
     .run = run,

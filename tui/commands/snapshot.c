@@ -14,6 +14,10 @@ static enum exit_status run(const struct options *options, const char *operand, 
 const struct command snapshot_command = {
     .name = "snapshot",
     .summary = "print a masked dump with its time and coverage, for -f and diff",
+    .details = "Saves the objects that an audit needs, so that they can be audited later or\n"
+               "elsewhere. Secret values are left out, and other credentials are masked.\n",
+    .examples = EXAMPLES({"Save the current cluster", "sandaudit snapshot | gzip >cluster.json.gz"},
+                         {"Browse it later", "sandaudit -f cluster.json.gz"}),
     .formats = (const char *const[]){"json", NULL},
     .flag_groups = FLAGS_AUDIT,
     .run = run,

@@ -35,6 +35,11 @@ static enum exit_status run(const struct options *options, const char *operand, 
 const struct command verify_command = {
     .name = "verify",
     .summary = "ask the real admission chain, by dry run, whether bad pods get in",
+    .details = "Sends flawed pods to a live cluster as dry runs, and exits 1 if one would be\n"
+               "admitted. Nothing is created, but it needs the right to create pods.\n",
+    .examples = EXAMPLES(
+        {"Every namespace that has an agent workload", "sandaudit verify"},
+        {"One namespace, where an unknown answer fails too", "sandaudit verify -n sandboxes --fail-on-unknown"}),
     .formats = (const char *const[]){"table", "json", NULL},
     .flag_groups = FLAGS_AUDIT | FLAGS_UNKNOWN_GATE,
     .run = run,

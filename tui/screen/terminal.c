@@ -133,10 +133,21 @@ static bool can_draw(void)
     return moves_cursor;
 }
 
+/* By the terminal's own name where that is allowed, because macOS cannot poll /dev/tty. */
+static FILE *open_keyboard(void)
+{
+    static const int mode = O_RDONLY | O_NOCTTY | O_CLOEXEC;
+    const char *name = ttyname(STDOUT_FILENO);
+    int descriptor = name ? open(name, mode) : -1;
+    if (descriptor < 0)
+        descriptor = open("/dev/tty", mode);
+    return descriptor < 0 ? NULL : fdopen(descriptor, "r");
+}
+
 bool terminal_open(struct sa_error *error)
 {
     setlocale(LC_CTYPE, "");
-    terminal.keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
+    terminal.keyboard = isatty(STDIN_FILENO) ? stdin : open_keyboard();
     if (terminal.keyboard)
         terminal.keyboard_descriptor = fileno(terminal.keyboard);
     if (!terminal.keyboard || tcgetattr(terminal.keyboard_descriptor, &terminal.shell_mode) != 0 || !open_wake_pipe()) {
