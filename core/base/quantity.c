@@ -50,8 +50,10 @@ bool quantity_parse(const char *text, double *value)
             point = true;
             continue;
         }
-        digits = digits * 10 + (*text - '0');
-        decimals += point;
+        /* More digits than a double holds only move the point. */
+        bool significant = digits < 1e20;
+        digits = significant ? digits * 10 + (*text - '0') : digits;
+        decimals += point - !significant;
         any = true;
     }
     int power_of_ten = 0;
@@ -59,7 +61,7 @@ bool quantity_parse(const char *text, double *value)
     if (!any || !parse_suffix(text, &power_of_ten, &power_of_two))
         return false;
     /* Dividing keeps 2000m exactly 2, where multiplying by 0.001 might not. */
-    power_of_ten -= decimals;
+    power_of_ten = digits > 0 ? power_of_ten - decimals : 0;
     digits = ldexp(digits, power_of_two);
     *value = sign * (power_of_ten < 0 ? digits / pow(10, -power_of_ten) : digits * pow(10, power_of_ten));
     return isfinite(*value);

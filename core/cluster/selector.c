@@ -103,7 +103,9 @@ static enum match meets(const struct label *label, const struct requirement *req
         return MATCH_YES;
     case REQUIRE_GREATER:
     case REQUIRE_LESS:
-        if (label->value && read_number(label->value, &have) && read_number(requirement->values.items[0], &bound))
+        if (!label->value || label->is_prefix)
+            return MATCH_MAYBE;
+        if (read_number(label->value, &have) && read_number(requirement->values.items[0], &bound))
             return (requirement->kind == REQUIRE_GREATER ? have > bound : have < bound) ? MATCH_YES : MATCH_NO;
         break;
     case REQUIRE_ABSENT:

@@ -10,8 +10,19 @@ TEST(quantities_have_their_values)
     static const struct {
         const char *text;
         double value;
-    } cases[] = {{"500m", 0.5}, {"2000m", 2}, {".5", 0.5},    {"5.", 5}, {"+1k", 1000},  {"2Gi", 0x1p31},
-                 {"1E", 1e18},  {"1E3", 1e3}, {"1e-3", 1e-3}, {"0", 0},  {"1.5Ki", 1536}};
+    } cases[] = {{"500m", 0.5},
+                 {"2000m", 2},
+                 {".5", 0.5},
+                 {"5.", 5},
+                 {"+1k", 1000},
+                 {"2Gi", 0x1p31},
+                 {"1E", 1e18},
+                 {"1E3", 1e3},
+                 {"1e-3", 1e-3},
+                 {"0", 0},
+                 {"1.5Ki", 1536},
+                 {"0E645", 0},
+                 {"1234567890123456789012345.5e-24", 1.2345678901234568}};
     for (size_t i = 0; i < SA_COUNT(cases); i++) {
         double value = -1;
         if (!quantity_parse(cases[i].text, &value) || fabs(value - cases[i].value) > cases[i].value * 1e-15)

@@ -30,6 +30,7 @@ TEST(known_labels_give_yes_or_no)
 TEST(labels_that_are_partly_known_give_maybe)
 {
     assert_int_equal(match_of("job=nightly-1", false), MATCH_MAYBE);
+    assert_int_equal(match_of("hash>5", false), MATCH_MAYBE);
     assert_int_equal(match_of("tier=front", true), MATCH_MAYBE);
     assert_int_equal(match_of("!tier", true), MATCH_MAYBE);
     assert_int_equal(match_of("tier=front,app=db", true), MATCH_NO);

@@ -91,8 +91,9 @@ bool interlude_skip(struct interlude *interlude, struct stream *stream, struct s
             stream->at += strlen("---");
             interlude->had_separator = true;
         } else if (stream_starts_with(stream, LOG_END)) {
+            size_t line = stream->line;
             stream_skip_line(stream, NULL);
-            return fail_forged(interlude, fault, stream->line - 1);
+            return fail_forged(interlude, fault, line);
         } else if (!stream_starts_with(stream, LOG_START)) {
             break;
         } else if (!skip_log(interlude, stream, fault)) {
