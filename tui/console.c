@@ -1,7 +1,12 @@
 #include "console.h"
 
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "sandaudit/report.h"
@@ -9,6 +14,50 @@
 enum {
     PROGRESS_COLUMNS = 64
 };
+
+/* The errno of the first write to standard output that failed. */
+static int output_failure;
+
+/* A handler rather than SIG_IGN, which a login plugin would inherit. */
+static void let_write_fail(int number)
+{
+    (void)number;
+}
+
+void console_open(void)
+{
+    const struct sigaction action = {.sa_handler = let_write_fail, .sa_flags = SA_RESTART};
+    sigaction(SIGPIPE, &action, NULL);
+    sigaction(SIGXFSZ, &action, NULL);
+}
+
+static void flush_output(void)
+{
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !output_failure)
+        output_failure = errno ? errno : EIO;
+}
+
+/* Asks the descriptor, since errno may have changed since the write, and a SIGPIPE may be a server's. */
+static bool reader_has_left(void)
+{
+    struct stat status;
+    struct pollfd output = {.fd = STDOUT_FILENO, .events = POLLOUT};
+    return fstat(STDOUT_FILENO, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)) &&
+           poll(&output, 1, 0) > 0 && (output.revents & (POLLERR | POLLHUP));
+}
+
+bool console_close(void)
+{
+    flush_output();
+    if (output_failure && reader_has_left())
+        return true;
+    /* A network file system may report a full disk only now. With nothing to print, no output need be open. */
+    if (!output_failure && close(STDOUT_FILENO) != 0 && errno != EBADF)
+        output_failure = errno;
+    if (output_failure)
+        console_fail("the output could not be written in full: %s", strerror(output_failure));
+    return !output_failure;
+}
 
 enum exit_status console_fail(const char *format, ...)
 {
@@ -27,12 +76,13 @@ enum exit_status console_fail(const char *format, ...)
 void console_print(struct sa_buffer *text)
 {
     fwrite(sa_buffer_text(text), 1, text->length, stdout);
+    flush_output();
     sa_buffer_finish(text);
 }
 
 void console_remark(struct sa_buffer *text)
 {
-    fflush(stdout);
+    flush_output();
     fputs(sa_buffer_text(text), stderr);
     sa_buffer_finish(text);
 }
@@ -81,6 +131,7 @@ static struct sa_audit *load_and_audit(const struct options *options, FILE *snap
     struct sa_error error = {0};
     struct sa_cluster *cluster = snapshot ? sa_snapshot_take(&options->source, &monitor, snapshot, &error)
                                           : sa_source_load(&options->source, &monitor, &error);
+    flush_output();
     struct sa_audit *audit = cluster ? sa_audit_create(cluster, &options->audit) : NULL;
     clear_progress(&progress);
     if (!audit)
@@ -101,7 +152,7 @@ struct sa_audit *console_snapshot(const struct options *options)
 enum exit_status console_conclude(struct sa_audit *audit)
 {
     /* So that on a terminal the remarks come last, where they are seen. */
-    fflush(stdout);
+    flush_output();
     sa_report_remarks(audit, stderr);
     enum exit_status status = audit->problem_count ? STATUS_TROUBLE : STATUS_OK;
     sa_audit_destroy(audit);

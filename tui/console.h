@@ -4,6 +4,11 @@
 
 #include "options.h"
 
+/* From here on a closed pipe or a file-size limit fails the write, rather than killing the program. */
+void console_open(void);
+/* Returns false, and says why, if output was lost. A reader that has left, as `head` does, has lost nothing. */
+bool console_close(void);
+
 /* Says it on standard error, made safe to show, and returns STATUS_TROUBLE. */
 enum exit_status console_fail(const char *format, ...) SA_PRINTF(1, 2);
 /* Writes the text to standard output, and finishes the buffer. */

@@ -1,4 +1,3 @@
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -72,24 +71,10 @@ static enum exit_status dispatch(int argc, char **argv)
     return status;
 }
 
-/* A handler rather than SIG_IGN, which a login plugin would inherit. */
-static void let_write_fail(int number)
-{
-    (void)number;
-}
-
-static bool flush_output(void)
-{
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return true;
-    console_fail("the output could not be written in full");
-    return false;
-}
-
 int main(int argc, char **argv)
 {
-    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = let_write_fail, .sa_flags = SA_RESTART}, NULL);
+    console_open();
     sa_init();
     enum exit_status status = dispatch(argc, argv);
-    return flush_output() ? (int)status : STATUS_TROUBLE;
+    return console_close() ? (int)status : STATUS_TROUBLE;
 }

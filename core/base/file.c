@@ -70,8 +70,10 @@ bool staged_file_init(struct staged_file *staged, const char *path, const char *
                    (!replacing || keep_access(descriptor, &old)) && fsync(descriptor) == 0;
     if (!written)
         sa_error_set(error, "%s: %s", path, strerror(errno));
-    if (descriptor >= 0)
-        close(descriptor);
+    if (descriptor >= 0 && close(descriptor) != 0 && written) {
+        sa_error_set(error, "%s: %s", path, strerror(errno));
+        return false;
+    }
     return written;
 }
 

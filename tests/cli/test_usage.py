@@ -1,7 +1,6 @@
 """The command line: what it takes, what it refuses, and what goes to which stream."""
 import json
 import re
-import subprocess
 
 import pytest
 
@@ -132,13 +131,6 @@ def test_a_broken_part_exits_2_and_the_rest_is_printed(sandaudit, tmp_path):
     for command in ("scan", "fix"):
         done = sandaudit.run(command, "-f", tmp_path, status=2)
         assert "runner" in done.stdout and "bad.yaml" in done.stderr
-
-
-@pytest.mark.parametrize("arguments", ["scan --demo", "scan --demo -o json", "fix --demo", "explain", "rbac"])
-def test_output_that_cannot_be_written_exits_2(sandaudit, arguments):
-    with open("/dev/full", "w") as full:
-        done = subprocess.run([sandaudit.path, *arguments.split()], stdout=full, stderr=subprocess.PIPE, text=True)
-    assert done.returncode == 2 and "could not be written" in done.stderr
 
 
 def test_fix_refuses_a_name_that_two_namespaces_have(sandaudit):

@@ -171,19 +171,18 @@ def test_a_file_that_changed_since_it_was_read_is_refused(sandaudit, tmp_path):
     assert path.read_text() == WORKLOAD + "# later\n"
 
 
-@pytest.mark.parametrize("on_overflow, status", [(signal.SIG_IGN, 2), (signal.SIG_DFL, -signal.SIGXFSZ)])
-def test_a_full_disk_or_a_kill_leaves_every_file_whole(sandaudit, tmp_path, on_overflow, status):
+@pytest.mark.parametrize("on_overflow", [signal.SIG_IGN, signal.SIG_DFL])
+def test_a_full_disk_leaves_every_file_whole(sandaudit, tmp_path, on_overflow):
     def limit():
         signal.signal(signal.SIGXFSZ, on_overflow)
-        limits.setrlimit(limits.RLIMIT_CORE, (0, 0))
         limits.setrlimit(limits.RLIMIT_FSIZE, (2048, 2048))
     texts = {"a.yaml": WORKLOAD, "b.yaml": "# padding\n" * 300 + WORKLOAD.replace("runner", "large")}
     for name, text in texts.items():
         saved(tmp_path, text, name)
     done = subprocess.run([sandaudit.path, "fix", "--write", "-f", tmp_path, *LINKS], preexec_fn=limit,
                           capture_output=True, timeout=120)
-    assert done.returncode == status
-    assert {path.name: path.read_text() for path in tmp_path.glob("*.yaml" if status < 0 else "*")} == texts
+    assert done.returncode == 2 and b"b.yaml: File too large" in done.stderr
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == texts
 
 
 def test_yaml_is_a_filter_with_new_objects_last(sandaudit):

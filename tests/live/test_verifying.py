@@ -1,5 +1,7 @@
 """verify, and what scaffold and probe print, against a real admission chain."""
 import json
+import os
+import subprocess
 
 import pytest
 import yaml
@@ -195,3 +197,15 @@ def test_nothing_to_verify_is_no_pass(sandaudit, config):
     done = sandaudit.run("verify", "--kubeconfig", config(), "-l", "no=such", status=1)
     assert "nothing was verified" in done.stderr
     assert "live cluster" in sandaudit.run("verify", "--demo", status=2).stderr
+
+
+def test_a_closed_pipe_keeps_the_failure_and_a_full_disk_is_an_error(sandaudit, config):
+    def verify(output):
+        done = subprocess.run([sandaudit.path, "verify", "-n", "careless", "--kubeconfig", config("admin")],
+                              stdout=output, stderr=subprocess.PIPE, text=True)
+        return done.returncode, "could not be written" in done.stderr
+
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "w") as closed, open("/dev/full", "w") as full:
+        assert (verify(closed), verify(full)) == ((1, False), (2, True))

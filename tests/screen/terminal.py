@@ -87,9 +87,12 @@ class Terminal:
     def resize(self, width: int, height: int) -> None:
         self._tmux("resize-window", "-x", width, "-y", height)
 
+    def pid(self) -> int:
+        return int((self._state / "pid").read_text())
+
     def signal(self, number: int) -> None:
         self.was_killed = number == SIGKILL
-        os.kill(int((self._state / "pid").read_text()), number)
+        os.kill(self.pid(), number)
 
     def until(self, probe: Callable[[], Result], what: str) -> Result:
         deadline = time.monotonic() + PATIENCE_SECONDS

@@ -175,10 +175,12 @@ static void write_results(void *data)
     struct sa_buffer text = {0};
     closing->has_fixes = plan->change_count > 0;
     sa_report_minutes(agenda, plan, closing->has_fixes ? "fixes/" : NULL, time(NULL), &text);
-    closing->written = (!closing->has_fixes || sa_report_bundle(plan, bundle, &closing->error)) &&
-                       sa_file_write(record, text.data, text.length, &closing->error);
-    if (!closing->written)
+    closing->written = sa_file_write(record, text.data, text.length, &closing->error) &&
+                       (!closing->has_fixes || sa_report_bundle(plan, bundle, &closing->error));
+    if (!closing->written) {
+        unlink(record);
         rmdir(closing->folder);
+    }
     sa_buffer_finish(&text);
     free(record);
     free(bundle);
