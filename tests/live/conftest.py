@@ -114,8 +114,8 @@ def follow(sandaudit):
     """Starts a watch, which must end cleanly and without a leak."""
     followers = []
 
-    def start(path):
-        followers.append(Follower(sandaudit.path.parent / "tests" / "live" / "follow", path))
+    def start(path, *arguments):
+        followers.append(Follower(sandaudit.path.parent / "tests" / "live" / "follow", path, *arguments))
         return followers[-1]
 
     yield start

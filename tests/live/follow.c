@@ -1,11 +1,22 @@
-/* Watches the cluster in KUBECONFIG, printing each state of it as a line of JSON, until standard input is closed. */
+/* Watches the cluster in KUBECONFIG, printing each state of it as a line of JSON, until standard input is closed.
+ * With an argument it also audits each, as the screen does. */
+#include <malloc.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "cluster/coverage.h"
+#include "sandaudit/audit.h"
 #include "sandaudit/watch.h"
+
+/* The sanitizers replace malloc, and keep their own count. */
+size_t sanitizer_heap_size(void) __asm__("__sanitizer_get_current_allocated_bytes") __attribute__((weak));
+
+static size_t heap_size(void)
+{
+    return sanitizer_heap_size ? sanitizer_heap_size() : mallinfo2().uordblks + mallinfo2().hblkhd;
+}
 
 static bool input_is_closed(void *data __attribute__((unused)))
 {
@@ -23,8 +34,9 @@ static void add_labels_by_name(json_t *objects, struct object_list list)
     }
 }
 
-static void print_state(const struct sa_cluster *cluster)
+static void print_state(const struct sa_cluster *cluster, const struct sa_audit *audit)
 {
+    json_int_t heap = (json_int_t)heap_size();
     json_t *objects = json_object();
     json_t *gaps = json_array();
     json_t *problems = json_array();
@@ -36,22 +48,27 @@ static void print_state(const struct sa_cluster *cluster)
     }
     for (size_t i = 0; i < cluster->problems.count; i++)
         json_array_append_new(problems, json_string(cluster->problems.items[i].message));
-    json_t *state = json_pack("{so so so}", "objects", objects, "gaps", gaps, "problems", problems);
+    json_t *state = json_pack("{so so so sI sI}", "objects", objects, "gaps", gaps, "problems", problems, "heap", heap,
+                              "workloads", (json_int_t)(audit ? audit->workload_count : 0));
     json_dumpf(state, stdout, JSON_COMPACT);
     json_decref(state);
     puts("");
     fflush(stdout);
 }
 
-int main(void)
+int main(int count, char **arguments __attribute__((unused)))
 {
     sa_init();
     struct sa_source source = {0};
     struct sa_monitor monitor = {.cancelled = input_is_closed};
     struct sa_watch *watch = sa_watch_create(&source, &monitor);
     struct sa_error error;
-    for (struct sa_cluster *cluster; (cluster = sa_watch_next(watch, &error)); sa_cluster_destroy(cluster))
-        print_state(cluster);
+    for (struct sa_cluster *cluster; (cluster = sa_watch_next(watch, &error)); sa_cluster_destroy(cluster)) {
+        struct sa_audit *audit =
+            count > 1 ? sa_audit_create(sa_cluster_share(cluster), &(struct sa_audit_options){0}) : NULL;
+        print_state(cluster, audit);
+        sa_audit_destroy(audit);
+    }
     sa_watch_destroy(watch);
     if (input_is_closed(NULL))
         return EXIT_SUCCESS;

@@ -10,9 +10,9 @@ from control_plane import PATIENCE_SECONDS, eventually
 
 
 class Follower:
-    def __init__(self, program, config):
+    def __init__(self, program, config, *arguments):
         self.states = []
-        self.process = subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+        self.process = subprocess.Popen([program, *arguments], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                                         env={**os.environ, "KUBECONFIG": str(config)})
         threading.Thread(target=self.read, daemon=True).start()
 
