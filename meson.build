@@ -4,7 +4,7 @@ project(
   version: '0.1.0',
   license: 'Apache-2.0',
   meson_version: '>= 1.0',
-  default_options: ['c_std=c11', 'warning_level=3'],
+  default_options: ['c_std=c11', 'warning_level=3', 'b_pie=true', 'b_staticpic=false'],
 )
 
 cc = meson.get_compiler('c')
@@ -30,6 +30,25 @@ if host_machine.system() == 'darwin'
   add_project_arguments('-D_DARWIN_C_SOURCE', language: 'c')
 endif
 
+if get_option('optimization') not in ['0', 'g'] and get_option('b_sanitize') == 'none'
+  hardening = cc.get_supported_arguments('-fstack-protector-strong')
+  # Some compilers take these for any processor, and then warn that they do nothing.
+  foreach flag : ['-fstack-clash-protection', '-fcf-protection=full', '-mbranch-protection=standard']
+    if cc.compiles('int main(void) { return 0; }', args: [flag, '-Werror'], name: flag)
+      hardening += flag
+    endif
+  endforeach
+  # A level that the compiler or a packager has chosen stays. With `plain`, CFLAGS may not optimise.
+  if get_option('optimization') != 'plain' and cc.get_define('_FORTIFY_SOURCE', args: '-O2') == ''
+    hardening += '-D_FORTIFY_SOURCE=2'
+  endif
+  add_project_arguments(hardening, language: 'c')
+  add_project_link_arguments(
+    cc.get_supported_link_arguments('-Wl,-z,relro', '-Wl,-z,now', '-Wl,-z,noexecstack'),
+    language: 'c',
+  )
+endif
+
 public_headers = include_directories('include')
 threads = dependency('threads')
 
@@ -47,4 +66,7 @@ subdir('packaging')
 if get_option('tests')
   subdir('tests/unit')
   subdir('tests/live')
+endif
+if get_option('tests') or get_option('fuzzer')
+  subdir('tests/fuzz')
 endif

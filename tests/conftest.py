@@ -19,6 +19,7 @@ def pytest_configure():
     os.environ["XDG_CONFIG_HOME"] = os.devnull
     os.environ["LC_ALL"] = "C.UTF-8"
     os.environ["ASAN_OPTIONS"] = f"exitcode={SANITIZER_EXIT}"
+    os.environ["TSAN_OPTIONS"] = f"halt_on_error=1:exitcode={SANITIZER_EXIT}"
     os.environ["UBSAN_OPTIONS"] = f"halt_on_error=1:print_stacktrace=1:exitcode={SANITIZER_EXIT}"
 
 

@@ -63,6 +63,20 @@ def test_a_pod_appears_unasked_and_the_cursor_stays_on_its_own(config, launch, a
     assert terminal.status() == 0
 
 
+def test_fixes_are_planned_while_the_cluster_changes(config, launch, add):
+    """The planner, the watch and the screen then share objects, each on its own thread."""
+    terminal = launch(config())
+    terminal.shows("deploy/runner", "? help")
+    for number in range(3):
+        add(replicated("Deployment", f"late-{number}", "careless", SANDBOX, replicas=0))
+        terminal.do("f")
+        terminal.shows("WHAT IT DOES", without="auditing…")
+        terminal.do("Escape")
+        terminal.shows(f"deploy/late-{number}")
+    terminal.press("C-c")
+    assert terminal.status() == 0, terminal.transcript()
+
+
 def test_switching_to_a_context_leaves_the_review_behind(sandaudit, config, tmp_path):
     (tmp_path / "review.yaml").write_text('version: 1\nroles: [{scope: {namespace: "*"}, role: none}]\n')
     command = command_line("env", f"KUBECONFIG={config()}", sandaudit.path, "--demo", "--review", "review.yaml")

@@ -1,0 +1,153 @@
+/* Manifests, then a line "%%" and bytes that choose edits to their specs. The result must load as the edited objects.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "fuzz.h"
+#include "reading.h"
+#include "rewrite/amend.h"
+
+enum {
+    MOST_OBJECTS = 6
+};
+
+static size_t choose(const char **script, size_t count)
+{
+    return **script ? (unsigned char)*(*script)++ % count : 0;
+}
+
+static json_t *choose_value(const char **script)
+{
+    static const char *const values[] = {"true",
+                                         "65532",
+                                         "\"no\"",
+                                         "\"a: b #c\"",
+                                         "\"two\\nlines\"",
+                                         "\"\"",
+                                         "\"é, [x]\"",
+                                         "null",
+                                         "{}",
+                                         "[]",
+                                         "[\"ALL\"]",
+                                         "{\"drop\": [\"ALL\"], \"on\": {\"n\": 0.5}}",
+                                         "[{\"name\": \"tmp\", \"emptyDir\": {}}, [1]]"};
+    return json_loads(values[choose(script, SA_COUNT(values))], JSON_DECODE_ANY, NULL);
+}
+
+/* Removes, replaces or adds one entry of the map or list, or of one inside it. */
+static void edit(json_t *tree, const char **script)
+{
+    size_t count = json_object_size(tree) + json_array_size(tree);
+    size_t index = choose(script, count + 1);
+    void *member = json_object_iter(tree);
+    for (size_t i = 0; member && i < index; i++)
+        member = json_object_iter_next(tree, member);
+    json_t *entry = member ? json_object_iter_value(member) : json_array_get(tree, index);
+    size_t action = choose(script, 8);
+    if (action > 2 && (json_is_object(entry) || json_is_array(entry)))
+        edit(entry, script);
+    else if (entry && action == 1 && member)
+        json_object_del(tree, json_object_iter_key(member));
+    else if (entry && action == 1)
+        json_array_remove(tree, index);
+    else if (json_is_object(tree))
+        json_object_set_new(tree, member && action != 2 ? json_object_iter_key(member) : "added", choose_value(script));
+    else if (entry && action != 2)
+        json_array_set_new(tree, index, choose_value(script));
+    else
+        json_array_insert_new(tree, index, choose_value(script));
+}
+
+static struct amendment amendment_of(const struct sa_object *object, size_t serial, const char **script)
+{
+    struct amendment amendment = {object, object_tree(object), object_tree(object), json_array(), NULL, 0};
+    json_t *spec = json_object_get(amendment.after, "spec");
+    for (size_t left = 1 + choose(script, 4); left && json_is_object(spec); left--)
+        edit(spec, script);
+    size_t companion = choose(script, 4);
+    if (companion > 1)
+        json_array_append_new(amendment.companions,
+                              json_pack("{ss ss s{so ss} s{so}}", "apiVersion", "v1", "kind", "LimitRange", "metadata",
+                                        "name", json_sprintf("\t%zu", serial), "namespace", "default", "spec", "limits",
+                                        choose_value(script)));
+    amendment.forerunners = companion > 2;
+    return amendment;
+}
+
+/* Loading drops and masks parts of an object, so what is intended goes through it too. */
+static void require_loaded(const struct sa_cluster *cluster, const json_t *intended)
+{
+    char *text = json_dumps(intended, 0);
+    struct sa_cluster *alone = reading_load(text, strlen(text));
+    for (enum kind_id kind = 0; alone && kind < KIND_COUNT; kind++) {
+        struct object_list list = cluster_all(alone, kind);
+        if (!list.count)
+            continue;
+        const struct sa_object *found = cluster_find(cluster, kind, list.items[0]->id.ns, list.items[0]->id.name);
+        REQUIRE(found);
+        json_t *trees[] = {object_tree(found), object_tree(list.items[0])};
+        const json_t *specs[] = {json_object_get(trees[0], "spec"), json_object_get(trees[1], "spec")};
+        REQUIRE(specs[0] == specs[1] || json_equal(specs[0], specs[1]));
+        json_decref(trees[0]);
+        json_decref(trees[1]);
+    }
+    sa_cluster_destroy(alone);
+    free(text);
+}
+
+/* Returns whether any amendment was carried out. */
+static bool check_result(const struct sa_cluster *original, const struct amend_request *request,
+                         const struct sa_buffer *result)
+{
+    struct sa_cluster *edited = reading_load(result->data, result->length);
+    REQUIRE(edited);
+    size_t object_count = original->object_count;
+    bool any = false;
+    for (size_t i = 0; i < request->count; i++) {
+        const struct amendment *amendment = &request->amendments[i];
+        require_loaded(edited, amendment->refusal ? amendment->before : amendment->after);
+        if (!amendment->refusal && json_array_size(amendment->companions)) {
+            require_loaded(edited, json_array_get(amendment->companions, 0));
+            object_count++;
+        }
+        any |= !amendment->refusal;
+    }
+    REQUIRE(edited->object_count == object_count && edited->problems.count <= original->problems.count);
+    REQUIRE(any || strcmp(result->data, request->text) == 0);
+    sa_cluster_destroy(edited);
+    return any;
+}
+
+bool fuzz_editor(char *text, size_t length)
+{
+    const char *script = fuzz_split(text, "\n%%\n");
+    script = script ? script : "";
+    length = strlen(text);
+    struct sa_cluster *cluster = reading_load(text, length);
+    if (!cluster)
+        return false;
+    struct amendment amendments[MOST_OBJECTS];
+    struct amend_request request = {text, length, NULL, choose(&script, 2), amendments, 0};
+    for (enum kind_id kind = 0; kind < KIND_COUNT; kind++) {
+        struct object_list list = cluster_all(cluster, kind);
+        for (size_t i = 0; i < list.count && request.count < MOST_OBJECTS; i++) {
+            if (list.items[i]->unnamed)
+                continue;
+            amendments[request.count] = amendment_of(list.items[i], request.count, &script);
+            request.count++;
+        }
+    }
+    struct arena arena = {0};
+    struct sa_buffer result = {0};
+    amend_text(&request, &arena, &result);
+    bool edited = check_result(cluster, &request, &result);
+    for (size_t i = 0; i < request.count; i++) {
+        json_decref(amendments[i].before);
+        json_decref(amendments[i].after);
+        json_decref(amendments[i].companions);
+    }
+    sa_buffer_finish(&result);
+    arena_finish(&arena);
+    sa_cluster_destroy(cluster);
+    return edited;
+}

@@ -1,0 +1,25 @@
+/* A target takes any bytes, and aborts when the code under test breaks a promise. */
+#ifndef TESTS_FUZZ_H
+#define TESTS_FUZZ_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* `text` is followed by a NUL, and may be changed. Returns whether it was well formed enough to reach the oracle. */
+typedef bool fuzz_target(char *text, size_t length);
+
+fuzz_target fuzz_address, fuzz_cel, fuzz_editor, fuzz_json, fuzz_kubeconfig, fuzz_quantity, fuzz_selector, fuzz_yaml;
+
+/* NULL when there is none of this name. */
+fuzz_target *fuzz_find(const char *name);
+/* Runs the target on a copy of the bytes. */
+bool fuzz_run(fuzz_target *target, const void *bytes, size_t length);
+
+/* Ends `text` at the first `mark`, and returns what follows that, or NULL. */
+char *fuzz_split(char *text, const char *mark);
+
+_Noreturn void fuzz_fail(const char *file, int line, const char *promise);
+#define REQUIRE(promise) ((promise) ? (void)0 : fuzz_fail(__FILE__, __LINE__, #promise))
+
+#endif

@@ -1,0 +1,33 @@
+# Each target, and the runs that the tests give it: about two seconds' worth.
+fuzz_runs = {
+  'address': 20000,
+  'cel': 20000,
+  'editor': 4000,
+  'json': 6000,
+  'kubeconfig': 10000,
+  'quantity': 50000,
+  'selector': 20000,
+  'yaml': 3000,
+}
+fuzz_sources = files('fuzz.c', 'reading.c')
+foreach target : fuzz_runs.keys()
+  fuzz_sources += files(target + '.c')
+endforeach
+no_disk = '-Wl,--wrap=file_read' # see kubeconfig.c
+
+if get_option('fuzzer')
+  fuzzer = executable(
+    'fuzzer',
+    [fuzz_sources, 'libfuzzer.c'],
+    dependencies: core_internals,
+    link_args: [no_disk, '-fsanitize=fuzzer'],
+  )
+  foreach target, runs : fuzz_runs
+    test('fuzz-' + target, find_program('run'), args: [fuzzer, target, '-seed=1', f'-runs=@runs@'], timeout: 300)
+  endforeach
+else
+  replay = executable('replay', [fuzz_sources, 'replay.c'], dependencies: core_internals, link_args: no_disk)
+  foreach target : fuzz_runs.keys()
+    test('replay-' + target, replay, args: target, workdir: meson.project_source_root(), timeout: 120)
+  endforeach
+endif
