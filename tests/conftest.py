@@ -28,13 +28,17 @@ class Program:
     root = ROOT
 
     def run(self, *args, status=0, stdin="", env=None, cwd=None, timeout=120):
-        """Run it and insist on the exit status. `env` is laid over the environment; None removes a variable."""
+        """Run it and insist on the exit status, or one of several.
+
+        `env` is laid over the environment; None removes a variable.
+        """
         merged = {k: str(v) for k, v in {**os.environ, **(env or {})}.items() if v is not None}
         data = stdin.encode() if isinstance(stdin, str) else stdin
         done = subprocess.run([self.path, *map(str, args)], input=data, capture_output=True, env=merged, cwd=cwd,
                               timeout=timeout)
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
-        assert done.returncode == status, f"exit {done.returncode}, not {status}:\n{done.stderr}"
+        assert done.returncode in (status if isinstance(status, tuple) else (status,)), \
+            f"exit {done.returncode}, not {status}:\n{done.stderr}"
         return done
 
     def scan(self, *args, **options):

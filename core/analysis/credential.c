@@ -4,11 +4,14 @@
 #include <string.h>
 
 #include "base/base64.h"
+#include "base/stand_in.h"
 
 #define DIGITS "0123456789"
 #define LOWER "abcdefghijklmnopqrstuvwxyz"
 #define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define NAME_CHARACTERS DIGITS LOWER UPPER "_-."
+#define BLANKS " \t\r\n"
+#define QUOTES "\"'"
 
 enum {
     WORD_SIZE = 24,
@@ -19,6 +22,7 @@ enum name_kind {
     NAME_SETTING,
     NAME_DOUBTFUL, /* a credential if the value looks random */
     NAME_CREDENTIAL,
+    NAME_PASSWORD, /* which a person may have chosen */
 };
 
 struct words {
@@ -71,7 +75,7 @@ static enum name_kind classify_word(const char *word, const char *before)
     /* A table's PRIMARY_KEY is a column, and a storage account's is its password. */
     static const char either[] = " PRIMARY HASH ";
     if (listed(word, " PASSWORD PASSWD PASSPHRASE ") || sa_text_ends_with(word, "PASSWORD"))
-        return NAME_CREDENTIAL;
+        return NAME_PASSWORD;
     if (listed(before, harmless))
         return NAME_SETTING;
     if (listed(word, " KEY PASS PWD "))
@@ -111,11 +115,23 @@ static bool looks_random(const char *value)
            !strstr(value, "://");
 }
 
-static bool is_path(const char *value)
+/* A password may start with a slash, and one base64 key in 64 does. */
+static bool is_absolute_path(const char *value, enum name_kind kind)
 {
-    /* One base64 key in 64 starts with a slash. */
     bool base64 = strlen(value) >= 32 && strpbrk(value, UPPER) && strpbrk(value, DIGITS) && !strpbrk(value, "._-");
-    return (*value == '/' && !base64) || sa_text_starts_with(value, "./") || sa_text_starts_with(value, "../") ||
+    if (*value != '/' || base64 || strpbrk(value, "!#%^&+?"))
+        return false;
+    const char *top = value + 1;
+    if (!*top || *top == '$' || is_one_of(top[strspn(top, LOWER DIGITS "_-")], "/."))
+        return true;
+    /* Such as /Users/me/key, or /token. */
+    return is_one_of(*top, UPPER) ? strspn(top + 1, LOWER) > 1 && top[1 + strspn(top + 1, LOWER)] == '/'
+                                  : kind != NAME_PASSWORD && !top[strspn(top, LOWER "_-")];
+}
+
+static bool is_path(const char *value, enum name_kind kind)
+{
+    return is_absolute_path(value, kind) || sa_text_starts_with(value, "./") || sa_text_starts_with(value, "../") ||
            sa_text_starts_with(value, "~/");
 }
 
@@ -126,7 +142,7 @@ static bool is_variable(const char *value)
                                                            !value[1 + strspn(value + 1, UPPER LOWER DIGITS "_")]));
 }
 
-static bool is_literal(const char *value)
+static bool is_literal(const char *value, enum name_kind kind)
 {
     static const char *const references[] = {
         "vault:", "op://", "os.environ/", "arn:", "file:", "env:", "secretref:", "{{", "`"};
@@ -137,36 +153,72 @@ static bool is_literal(const char *value)
             return false;
     bool is_switch = listed(value, " true false True False TRUE FALSE yes no on off 0 1 none None null EMPTY auto"
                                    " enabled disabled required optional Bearer Basic ");
-    return *value && !is_switch && !is_variable(value) && !is_path(value);
+    return *value && !is_switch && !is_variable(value) && !is_path(value, kind);
 }
 
 static bool named_as_credential(const char *name, const char *value)
 {
     enum name_kind kind = classify_name(name);
-    return kind != NAME_SETTING && is_literal(value) && (kind == NAME_CREDENTIAL || looks_random(value));
+    return kind != NAME_SETTING && is_literal(value, kind) && (kind != NAME_DOUBTFUL || looks_random(value));
 }
 
-static bool starts_known_key(const char *text)
+/* A search through a text. */
+struct search {
+    const char *text;
+    bool *hidden; /* for each byte, whether it is a credential's; NULL if one find is enough */
+    bool found;
+    const char *read; /* how far quotes have been followed */
+    char quote;       /* the one that is open there */
+};
+
+/* Returns `end`. */
+static const char *hide(struct search *search, const char *start, const char *end)
 {
-    static const struct {
-        const char *prefix;
-        size_t least_after;
-    } kinds[] = {
-        {"sk-", 20},   {"sk_live_", 16},    {"ghp_", 30},   {"gho_", 30},     {"ghs_", 30},
-        {"ghu_", 30},  {"github_pat_", 30}, {"glpat-", 20}, {"xoxb-", 20},    {"xoxp-", 20},
-        {"xapp-", 20}, {"AKIA", 16},        {"AIza", 35},   {"hf_", 30},      {"gsk_", 30},
-        {"lsv2_", 30}, {"nvapi-", 30},      {"tvly-", 20},  {"eyJhbGci", 40}, {"Bearer ", 12},
+    search->found = true;
+    for (const char *at = start; search->hidden && at < end; at++)
+        search->hidden[at - search->text] = true;
+    return end;
+}
+
+static bool is_over(const struct search *search)
+{
+    return search->found && !search->hidden;
+}
+
+static void read_character(struct search *search)
+{
+    char c = *search->read++;
+    if (c == '\\' && *search->read)
+        search->read++;
+    else if (is_one_of(c, QUOTES) && (!search->quote || search->quote == c))
+        search->quote = (char)(search->quote ? 0 : c);
+}
+
+/* Hides a value up to where a shell would end its word. */
+static const char *hide_word(struct search *search, const char *value)
+{
+    /* An apostrophe in a comment opens nothing, so each line starts afresh. */
+    for (; search->read < value; read_character(search))
+        if (*search->read == '\n')
+            search->quote = 0;
+    while (*search->read && (search->quote || !is_one_of(*search->read, BLANKS)))
+        read_character(search);
+    const char *end = search->read;
+    while (end > value + 1 && is_one_of(end[-1], ";&|"))
+        end--;
+    return hide(search, value, end);
+}
+
+static bool starts_bearer(const char *text)
+{
+    enum {
+        SHORTEST_TOKEN = 12
     };
-    for (size_t i = 0; i < SA_COUNT(kinds); i++) {
-        if (*text != *kinds[i].prefix || !sa_text_starts_with(text, kinds[i].prefix))
-            continue;
-        const char *rest = text + strlen(kinds[i].prefix);
-        size_t length = strspn(rest, NAME_CHARACTERS);
-        /* A name such as sk-learn-training-pipeline has no digit or capital. */
-        if (length >= kinds[i].least_after && strcspn(rest, DIGITS UPPER) < length)
-            return true;
-    }
-    return false;
+    if (!sa_text_starts_with(text, "Bearer "))
+        return false;
+    const char *token = text + strlen("Bearer ");
+    size_t length = strspn(token, NAME_CHARACTERS);
+    return length >= SHORTEST_TOKEN && strcspn(token, DIGITS UPPER) < length;
 }
 
 /* Whether the base64 at the start of `text` spells `part` early on. */
@@ -186,11 +238,15 @@ static bool encodes(const char *text, const char *part)
     return found;
 }
 
-static bool starts_encoded(const char *text)
+static bool starts_basic(const char *text)
 {
-    /* The second is the start of any PEM. */
-    return (sa_text_starts_with(text, "Basic ") && encodes(text + strlen("Basic "), ":")) ||
-           (sa_text_starts_with(text, "LS0tLS1CRUdJTi") && encodes(text, "PRIVATE KEY"));
+    return sa_text_starts_with(text, "Basic ") && encodes(text + strlen("Basic "), ":");
+}
+
+/* Any PEM starts so in base64. */
+static bool starts_encoded_private_key(const char *text)
+{
+    return sa_text_starts_with(text, "LS0tLS1CRUdJTi") && encodes(text, "PRIVATE KEY");
 }
 
 /* Whether the first `length` bytes are user:password, with a password that is no variable. */
@@ -201,13 +257,16 @@ static bool is_login(const char *text, size_t length)
 }
 
 /* Go's MySQL driver takes user:password@tcp(host). */
-static bool has_dsn_password(const char *text)
+static void find_dsn_passwords(struct search *search)
 {
-    const char *end = strstr(text, "@tcp(");
-    const char *start = end;
-    while (start && start > text && !is_one_of(start[-1], " \n\"'"))
-        start--;
-    return end && is_login(start, (size_t)(end - start));
+    const char *earliest = search->text;
+    for (const char *end; (end = strstr(earliest, "@tcp(")); earliest = end + 1) {
+        const char *start = end;
+        while (start > earliest && !is_one_of(start[-1], BLANKS QUOTES))
+            start--;
+        if (is_login(start, (size_t)(end - start)))
+            hide(search, strchr(start, ':') + 1, end);
+    }
 }
 
 /* Whoever knows such a URL can post to it. */
@@ -220,19 +279,41 @@ static bool is_webhook(const char *location)
     return false;
 }
 
-static bool has_url_credential(const char *text)
+/* The password may hold a slash, but in host:8080/mail/a@b there is none. */
+static bool starts_url_login(const char *authority)
+{
+    size_t host_length = strcspn(authority, "@/" BLANKS QUOTES);
+    if (authority[host_length] == '@')
+        return is_login(authority, host_length);
+    const char *colon = memchr(authority, ':', host_length);
+    if (!colon || *authority == '[')
+        return false;
+    size_t digits = strspn(colon + 1, DIGITS);
+    size_t length = strcspn(authority, "@" BLANKS QUOTES);
+    bool has_port = digits && !is_one_of(colon[1 + digits], UPPER LOWER "+=_-!");
+    return !has_port && authority[length] == '@' && is_login(authority, length);
+}
+
+static void find_url_credentials(struct search *search)
 {
     enum {
         SHORTEST_TOKEN = 40
     }; /* longer than the public key in a Sentry URL */
-    for (const char *at = strstr(text, "://"); at; at = strstr(at + 1, "://")) {
-        const char *authority = at + strlen("://");
-        size_t length = strcspn(authority, "@/ \n\"'");
-        bool token_as_user = length >= SHORTEST_TOKEN && strspn(authority, DIGITS LOWER UPPER) == length;
-        if (authority[length] == '@' ? token_as_user || is_login(authority, length) : is_webhook(authority))
-            return true;
+    for (const char *at = search->text; !is_over(search) && (at = strstr(at, "://"));) {
+        at += strlen("://");
+        size_t user_length = strspn(at, DIGITS LOWER UPPER);
+        if (starts_url_login(at)) {
+            /* The password may hold an @, and the user may be the secret. */
+            const char *end = at + strcspn(at, BLANKS QUOTES);
+            while (*end != '@')
+                end--;
+            at = hide(search, at, end);
+        } else if (user_length >= SHORTEST_TOKEN && at[user_length] == '@') {
+            at = hide(search, at, at + user_length);
+        } else if (is_webhook(at)) {
+            at = hide(search, strchr(at, '/') + 1, at + strcspn(at, BLANKS QUOTES));
+        }
     }
-    return false;
 }
 
 /* A quote is escaped in JSON that is itself in a string. */
@@ -258,7 +339,7 @@ static const char *value_after(const char *name, size_t length)
         return value && past_quote(value) > value ? past_quote(value) : NULL;
     }
     if (*at == '=')
-        return at[1] == '/' ? NULL : past_quote(at + 1);
+        return past_quote(at + 1);
     if (*at != ':' || is_one_of(at[1], "/?+"))
         return NULL;
     return past_quote(at + 1 + is_one_of(at[1], "-=") + strspn(at + 1, " "));
@@ -270,41 +351,88 @@ static bool is_curl_user(const char *flag, size_t length)
            (length == strlen("--user") && sa_text_starts_with(flag, "--user"));
 }
 
-static bool starts_pair(const char *name, size_t length, bool after_curl)
+/* Where the credential starts if `name` is followed by one, or NULL. */
+static const char *credential_after(const char *name, size_t length, bool after_curl)
 {
+    if (starts_bearer(name) || starts_basic(name))
+        return name + length + 1;
     const char *at = value_after(name, length);
     if (!at)
-        return false;
+        return NULL;
     if (after_curl && is_curl_user(name, length))
-        return is_login(at, strcspn(at, " \t\r\n\"'"));
+        return is_login(at, strcspn(at, BLANKS QUOTES)) ? at : NULL;
     if (sa_text_starts_with(at, "Bearer ") || sa_text_starts_with(at, "Basic "))
         at = strchr(at, ' ') + 1;
     char *key = sa_copy_bytes(name, length);
-    char *value = sa_copy_bytes(at, strcspn(at, " \t\r\n\"'&;,}\\"));
+    char *value = sa_copy_bytes(at, strcspn(at, BLANKS QUOTES "&;,}\\"));
     bool found = named_as_credential(key, value);
     free(key);
     free(value);
-    return found;
+    return found ? at : NULL;
+}
+
+static void find_pairs(struct search *search)
+{
+    bool after_curl = false;
+    for (const char *at = search->text; !is_over(search) && *(at += strcspn(at, NAME_CHARACTERS));) {
+        size_t length = strspn(at, NAME_CHARACTERS);
+        const char *value = credential_after(at, length, after_curl);
+        const char *end = value ? hide_word(search, value) : at + length;
+        /* Such a key goes on for lines, and so may a value in YAML. */
+        bool in_yaml = value && sa_text_starts_with(at + length, ": ") && !is_one_of(end[-1], QUOTES);
+        if (in_yaml || starts_encoded_private_key(at))
+            end = hide(search, in_yaml ? value : at, at + strlen(at));
+        after_curl |= length == strlen("curl") && sa_text_starts_with(at, "curl");
+        at = end;
+    }
+}
+
+static bool find_by_context(const char *text, bool *hidden)
+{
+    struct search search = {.text = text, .read = text};
+    search.hidden = hidden;
+    if (strstr(text, SA_MASK) || strstr(text, "PRIVATE KEY-----"))
+        hide(&search, text, text + strlen(text));
+    find_url_credentials(&search);
+    find_dsn_passwords(&search);
+    find_pairs(&search);
+    return search.found;
+}
+
+bool credential_needs_context(const char *text)
+{
+    return find_by_context(text, NULL);
 }
 
 bool credential_is_in_text(const char *text)
 {
-    if (strstr(text, SA_MASK) || strstr(text, "PRIVATE KEY-----") || has_url_credential(text) || has_dsn_password(text))
-        return true;
-    bool after_curl = false;
-    for (const char *at = text + strcspn(text, NAME_CHARACTERS); *at; at += strcspn(at, NAME_CHARACTERS)) {
-        size_t length = strspn(at, NAME_CHARACTERS);
-        if (starts_known_key(at) || starts_encoded(at) || starts_pair(at, length, after_curl))
-            return true;
-        after_curl |= length == strlen("curl") && sa_text_starts_with(at, "curl");
-        at += length;
-    }
-    return false;
+    return stand_in_concerns(text) || credential_needs_context(text);
 }
 
-bool credential_is_pair(const char *name, const char *value)
+void credential_add_rest(struct sa_buffer *out, const char *text)
 {
-    return named_as_credential(name, value) || credential_is_in_text(value);
+    bool *hidden = sa_alloc(strlen(text) + 1, sizeof *hidden);
+    find_by_context(text, hidden);
+    size_t length = 0;
+    for (const char *key = text; (key = stand_in_find_key(key, &length));)
+        key = hide(&(struct search){.text = text, .hidden = hidden}, key, key + strspn(key, NAME_CHARACTERS));
+    sa_buffer_reserve(out, 0);
+    for (size_t i = 0; text[i]; i++) {
+        /* Quotes stay, so that the rest of a script splits into the same words. */
+        hidden[i] = hidden[i] && !(is_one_of(text[i], QUOTES) && i && text[i - 1] != '\\');
+        if (!hidden[i])
+            sa_buffer_add_bytes(out, &text[i], 1);
+        else if (!i || !hidden[i - 1])
+            sa_buffer_add(out, STAND_IN_STEM);
+    }
+    free(hidden);
+}
+
+enum credential_share credential_share_of_pair(const char *name, const char *value)
+{
+    if (named_as_credential(name, value))
+        return CREDENTIAL_WHOLE;
+    return credential_is_in_text(value) ? CREDENTIAL_PART : CREDENTIAL_NONE;
 }
 
 /* An unquoted PIN is a number, and no less a secret. */
@@ -314,43 +442,42 @@ static const char *text_of(const json_t *item)
 }
 
 /* `words` ends at `end` with what comes before the value. */
-static bool is_argument(const json_t *words, size_t end, const char *value)
+static enum credential_share share_of_argument(const json_t *words, size_t end, const char *value)
 {
     const char *before = end ? json_string_value(json_array_get(words, end - 1)) : NULL;
     const char *program = json_string_value(json_array_get(words, 0));
     bool follows_flag = before && *before == '-' && !before[strspn(before, NAME_CHARACTERS)] && *value != '-';
     if (follows_flag && program && sa_text_ends_with(program, "curl") && is_curl_user(before, strlen(before)))
-        return is_login(value, strlen(value));
-    return credential_is_pair(follows_flag ? before : "", value);
+        return is_login(value, strlen(value)) ? CREDENTIAL_WHOLE : CREDENTIAL_NONE;
+    return credential_share_of_pair(follows_flag ? before : "", value);
 }
 
-/* A container's args go on where its command ends, so a flag may be in one and its value in the other. */
-static bool is_first_argument(const json_t *container)
+bool credential_is_first_argument(const json_t *container)
 {
     const json_t *command = json_object_get(container, "command");
     const char *value = text_of(json_array_get(json_object_get(container, "args"), 0));
-    return value && is_argument(command, json_array_size(command), value);
+    return value && share_of_argument(command, json_array_size(command), value) == CREDENTIAL_WHOLE;
 }
 
-bool credential_is_at(const json_t *container, const char *outer_key, const char *key, size_t index)
+enum credential_share credential_share_at(const json_t *container, const char *outer_key, const char *key, size_t index)
 {
     const json_t *item = key ? json_object_get(container, key) : json_array_get(container, index);
     const char *value = text_of(item);
     if (!value)
-        return false;
+        return CREDENTIAL_NONE;
     if (!key)
-        return is_argument(container, index, value);
+        return share_of_argument(container, index, value);
     const char *name = strcmp(key, "value") == 0 ? json_string_value(json_object_get(container, "name")) : NULL;
     if (name)
-        return credential_is_pair(name, value);
-    if (sa_text_equal(outer_key, "annotations")) {
-        /* Deploy tools keep a copy of the whole object here. */
-        bool holds_object = strstr(value, "containers") && strpbrk(value, "{\n");
-        return holds_object || credential_is_pair(key, value);
-    }
-    if (sa_text_equal(outer_key, "env") || sa_text_equal(outer_key, "data"))
-        return credential_is_pair(key, value);
-    return strcmp(key, "image") != 0 && credential_is_in_text(value);
+        return credential_share_of_pair(name, value);
+    /* Deploy tools keep a copy of the whole object here. */
+    if (sa_text_equal(outer_key, "annotations") && strstr(value, "containers") && strpbrk(value, "{\n"))
+        return CREDENTIAL_WHOLE;
+    if (sa_text_among(outer_key, (const char *const[]){"annotations", "env", "data", NULL}))
+        return credential_share_of_pair(key, value);
+    /* The colons in an image or in a name such as system:bootstrap-token:reader make no pair. */
+    bool identifies = strcmp(key, "image") == 0 || (strcmp(key, "name") == 0 && !strpbrk(value, "=@ "));
+    return (identifies ? stand_in_concerns(value) : credential_is_in_text(value)) ? CREDENTIAL_PART : CREDENTIAL_NONE;
 }
 
 static char *copy_key(const struct field *field)
@@ -364,35 +491,10 @@ bool credential_is_field(const struct field *field)
         return false;
     char *key = copy_key(field);
     char *outer_key = copy_key(field->parent);
-    bool found = credential_is_at(field->parent->value, outer_key, key, field->position) ||
+    bool found = credential_share_at(field->parent->value, outer_key, key, field->position) != CREDENTIAL_NONE ||
                  (!key && !field->position && sa_text_equal(outer_key, "args") &&
-                  is_first_argument(field->parent->parent->value));
+                  credential_is_first_argument(field->parent->parent->value));
     free(key);
     free(outer_key);
     return found;
-}
-
-static void mask_within(json_t *container, const char *outer_key)
-{
-    if (is_first_argument(container))
-        json_array_set_new(json_object_get(container, "args"), 0, json_string(SA_MASK));
-    /* Backwards, since an argument is judged by the one before it. */
-    for (size_t i = json_array_size(container); i-- > 0;) {
-        if (credential_is_at(container, outer_key, NULL, i))
-            json_array_set_new(container, i, json_string(SA_MASK));
-        else
-            mask_within(json_array_get(container, i), NULL);
-    }
-    for (void *member = json_object_iter(container); member; member = json_object_iter_next(container, member)) {
-        const char *key = json_object_iter_key(member);
-        if (credential_is_at(container, outer_key, key, 0))
-            json_object_iter_set_new(container, member, json_string(SA_MASK));
-        else
-            mask_within(json_object_iter_value(member), key);
-    }
-}
-
-void credential_mask(json_t *tree)
-{
-    mask_within(tree, NULL);
 }

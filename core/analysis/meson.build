@@ -4,6 +4,7 @@ core_sources += files(
   'credential.c',
   'limit.c',
   'local_execution.c',
+  'mask.c',
   'placement.c',
   'pod.c',
   'pod_security.c',

@@ -12,7 +12,7 @@ enum {
 static void add_scalar(const json_t *value, struct sa_buffer *out)
 {
     if (json_is_string(value))
-        quote_add(out, json_string_value(value));
+        quote_add_masked(out, json_string_value(value));
     else if (json_is_integer(value))
         sa_buffer_printf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
     else if (json_is_real(value))
@@ -33,10 +33,10 @@ static void add_value(json_t *value, const char *own_key, size_t end, struct sa_
         const char *key = json_object_iter_key(member);
         sa_buffer_add(out, i ? ", " : "");
         if (key) {
-            quote_add(out, key);
+            quote_add_masked(out, key);
             sa_buffer_add(out, ": ");
         }
-        if (credential_is_at(value, own_key, key, i))
+        if (credential_share_at(value, own_key, key, i) != CREDENTIAL_NONE)
             quote_add(out, SA_MASK);
         else
             add_value(key ? json_object_iter_value(member) : json_array_get(value, i), key, end, out);

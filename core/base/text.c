@@ -4,6 +4,7 @@
 #include <utf8proc.h>
 
 #include "base/quote.h"
+#include "base/stand_in.h"
 
 struct character {
     utf8proc_int32_t code; /* negative for a byte that is not UTF-8 */
@@ -29,10 +30,16 @@ static bool is_visible(utf8proc_int32_t code)
            category != UTF8PROC_CATEGORY_ZP && code != 0xfffe && code != 0xffff;
 }
 
-void sa_buffer_add_visible(struct sa_buffer *buffer, const char *text)
+static void add_escaped(struct sa_buffer *buffer, const char *text)
 {
-    sa_buffer_reserve(buffer, 0);
-    while (*text) {
+    for (;;) {
+        size_t plain = 0;
+        while (text[plain] >= ' ' && text[plain] <= '~')
+            plain++;
+        sa_buffer_add_bytes(buffer, text, plain);
+        text += plain;
+        if (!*text)
+            break;
         struct character next = next_character(text);
         if (is_visible(next.code))
             sa_buffer_add_bytes(buffer, text, next.length);
@@ -42,6 +49,25 @@ void sa_buffer_add_visible(struct sa_buffer *buffer, const char *text)
             sa_buffer_printf(buffer, "\\u%04x", (unsigned)next.code);
         text += next.length;
     }
+}
+
+static void add_masked(struct sa_buffer *out, const char *text, void (*add)(struct sa_buffer *out, const char *text))
+{
+    struct sa_buffer masked = {0};
+    if (stand_in_find_key(text, &(size_t){0}))
+        stand_in_add(&masked, text);
+    add(out, masked.data ? masked.data : text);
+    sa_buffer_finish(&masked);
+}
+
+void sa_buffer_add_visible(struct sa_buffer *buffer, const char *text)
+{
+    add_masked(buffer, text, add_escaped);
+}
+
+void quote_add_masked(struct sa_buffer *out, const char *text)
+{
+    add_masked(out, text, quote_add);
 }
 
 bool quote_is_visible(const char *text)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/credential.h"
+#include "analysis/mask.h"
 #include "base/quote.h"
 
 struct change *propose(struct proposal *proposal, enum sa_fix_class fix_class, const char *summary, const char *risk)
@@ -29,16 +30,8 @@ void propose_manual(struct proposal *proposal, const char *format, ...)
 
 static bool holds_credential(const struct field *field)
 {
-    if (!json_is_array(field->value) && !json_is_object(field->value))
-        return credential_is_field(field);
-    json_t *masked = json_deep_copy(field->value);
-    credential_mask(masked);
-    /* A snapshot comes with the mask in place. */
-    char *text = json_dumps(masked, JSON_COMPACT);
-    bool holds = !json_equal(masked, field->value) || (text && strstr(text, SA_MASK));
-    free(text);
-    json_decref(masked);
-    return holds;
+    return json_is_array(field->value) || json_is_object(field->value) ? mask_concerns(field->value)
+                                                                       : credential_is_field(field);
 }
 
 /* A patch finds a variable by its name. */

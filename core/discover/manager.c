@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analysis/credential.h"
+
 const char *manager_of(const struct sa_object *object, struct arena *arena)
 {
     /* The outermost first: Flux drives Helm. */
@@ -20,8 +22,10 @@ const char *manager_of(const struct sa_object *object, struct arena *arena)
     for (size_t i = 0; i < SA_COUNT(marks); i++) {
         const char *name = object_label(object, marks[i].key);
         name = name ? name : object_annotation(object, marks[i].key);
-        if (name)
-            return arena_format(arena, "%s %.*s", marks[i].manager, (int)strcspn(name, ":"), name);
+        /* What follows a colon is the rest of Argo CD's id. */
+        const char *own = name ? arena_copy_bytes(arena, name, strcspn(name, ":")) : NULL;
+        if (own)
+            return arena_format(arena, "%s %s", marks[i].manager, credential_needs_context(own) ? SA_MASK : own);
     }
     const char *tool = object_label(object, "app.kubernetes.io/managed-by");
     const char *instance = object_label(object, "app.kubernetes.io/instance");

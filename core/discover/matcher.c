@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/stand_in.h"
 #include "discover/signatures.h"
 
 enum {
@@ -186,6 +187,8 @@ static const char *describe(enum text_source place, const char *text, const stru
     size_t form = 0;
     while (form + 1 < SA_COUNT(forms) && !(forms[form].places & place))
         form++;
+    /* A key that was cut short would no longer be known for one. */
+    text = forms[form].is_quoted ? stand_in_text(text, arena) : text;
     /* What follows an equals sign is a value, even where it was mistyped into a name. */
     size_t name_length = strcspn(text, "=");
     size_t length = sa_text_fit(text, LONGEST_QUOTE);

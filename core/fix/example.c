@@ -1,6 +1,6 @@
 #include "fix/example.h"
 
-#include "analysis/credential.h"
+#include "analysis/mask.h"
 #include "base/tree.h"
 
 static bool is_masked(const json_t *value)
@@ -34,7 +34,7 @@ const char *example_job(const struct pod *pod, struct arena *arena)
     if (!pod->workload->kind || pod->workload->kind->lifetime != LIFETIME_SERVICE)
         return NULL;
     json_t *spec = json_deep_copy(pod->spec->value);
-    credential_mask(spec);
+    mask_for_reading(spec);
     drop_masked(spec);
     json_object_set_new(spec, "restartPolicy", json_string("Never"));
     json_t *job =
@@ -43,8 +43,8 @@ const char *example_job(const struct pod *pod, struct arena *arena)
                   "activeDeadlineSeconds", 3600, "ttlSecondsAfterFinished", 3600, "backoffLimit", 0, "template",
                   "metadata", "labels", json_deep_copy(pod_labels_field(pod)->value), "spec", spec);
     struct sa_buffer yaml = {0};
-    if (job)
+    if (job && !mask_concerns(job))
         tree_add_yaml(job, "", &yaml);
     json_decref(job);
-    return arena_take(arena, &yaml);
+    return yaml.data ? arena_take(arena, &yaml) : NULL;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "audit/signal.h"
+#include "fix/leak.h"
 
 static const char *keep(struct arena *arena, const char *text)
 {
@@ -26,7 +27,7 @@ static void add_offers(struct work *work, const struct judgement *judgement, siz
             edit->path = keep(arena, edit->path);
             edit->value = keep(arena, edit->value);
         }
-        SA_APPEND(work->offers, (struct offer){.change = change, .check = check});
+        SA_APPEND(work->offers, (struct offer){.change = change, .check = check, .harm = leak_of(&change)});
     }
 }
 

@@ -1,6 +1,7 @@
 #include "history/fidelity.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "cluster/cluster.h"
 #include "report/summary.h"
@@ -9,8 +10,9 @@ struct address {
     char text[32];
 };
 
-/* A workload of the source, and the same in the copy; NULL if it is not judged there. */
+/* A workload of the source, and the same in the copy; NULL where it is not judged. */
 struct pair {
+    const struct sa_object *object; /* the source's */
     const struct sa_workload *original;
     const struct sa_workload *masked;
 };
@@ -45,6 +47,22 @@ static const struct sa_workload *workload_at(const struct map *index, struct obj
     return map_get(index, address.text);
 }
 
+static int compare_lines(const void *left, const void *right)
+{
+    size_t lines[] = {(*(struct sa_object *const *)left)->line, (*(struct sa_object *const *)right)->line};
+    return (lines[0] > lines[1]) - (lines[0] < lines[1]);
+}
+
+/* In the order of the source, which a cluster's order by name is not once a name is masked. */
+static struct object_list as_written(struct object_list objects, struct arena *arena)
+{
+    void *sorted = arena_clone(arena, objects.items, objects.count, sizeof(struct sa_object *));
+    if (objects.count)
+        qsort(sorted, objects.count, sizeof(struct sa_object *), compare_lines);
+    objects.items = sorted;
+    return objects;
+}
+
 /* Objects are paired by their place, since those with only a generateName share a name. */
 static struct comparison compare(const struct sa_cluster *source, const struct sa_cluster *copy,
                                  enum sa_profile profile)
@@ -57,9 +75,10 @@ static struct comparison compare(const struct sa_cluster *source, const struct s
     index_workloads(comparison.masked, &comparison.arena, &index);
     for (enum kind_id id = 0; id < KIND_COUNT; id++) {
         struct object_list originals = cluster_all(source, id);
+        struct object_list copies = as_written(cluster_all(copy, id), &comparison.arena);
         for (size_t i = 0; i < originals.count; i++) {
-            struct pair pair = {workload_at(&index, originals, i), workload_at(&index, cluster_all(copy, id), i)};
-            if (pair.original)
+            struct pair pair = {originals.items[i], workload_at(&index, originals, i), workload_at(&index, copies, i)};
+            if (pair.original || pair.masked)
                 ARENA_APPEND(&comparison.arena, comparison.pairs, pair);
         }
     }
@@ -79,7 +98,7 @@ bool fidelity_find_lost_roles(struct sa_cluster *source, const struct sa_cluster
     struct comparison comparison = compare(source, copy, SA_PROFILE_STANDARD);
     for (size_t i = 0; i < comparison.pairs.count; i++) {
         struct pair pair = comparison.pairs.items[i];
-        if (pair.masked && pair.masked->role >= pair.original->role)
+        if (!pair.original || (pair.masked && pair.masked->role >= pair.original->role))
             continue;
         enum sa_role *role = ARENA_NEW(&lost->arena, enum sa_role);
         *role = pair.original->role;
@@ -113,14 +132,26 @@ static enum sa_status status_of(const struct sa_workload *workload, const struct
     return SA_STATUS_ABSENT;
 }
 
-static const struct sa_check *first_bettered(struct pair pair)
+static const char *status_word(enum sa_status status)
 {
-    for (size_t i = 0; i < pair.original->finding_count; i++) {
-        const struct sa_finding *finding = &pair.original->findings[i];
-        if (finding->status >= SA_STATUS_UNKNOWN && status_of(pair.masked, finding->check) < finding->status)
-            return finding->check;
+    return status == SA_STATUS_ABSENT ? "not judged" : sa_status_name(status);
+}
+
+/* A verdict that got better comes first, as the graver fault. NULL if none differs. */
+static const char *difference_in(struct pair pair, struct arena *arena)
+{
+    const char *said = NULL;
+    for (size_t i = 0; i < sa_check_count(); i++) {
+        const struct sa_check *check = sa_check_at(i);
+        enum sa_status original = status_of(pair.original, check);
+        enum sa_status masked = status_of(pair.masked, check);
+        if (original == masked || (said && masked > original))
+            continue;
+        said = arena_format(arena, "%s from %s to %s", check->id, status_word(original), status_word(masked));
+        if (masked < original)
+            break;
     }
-    return NULL;
+    return said;
 }
 
 static bool report_under(struct sa_cluster *source, const struct sa_cluster *copy, enum sa_profile profile)
@@ -129,19 +160,18 @@ static bool report_under(struct sa_cluster *source, const struct sa_cluster *cop
     bool any = false;
     for (size_t i = 0; i < comparison.pairs.count; i++) {
         struct pair pair = comparison.pairs.items[i];
-        const struct sa_check *check = first_bettered(pair);
-        if (check)
+        const char *difference = difference_in(pair, &comparison.arena);
+        if (difference)
             cluster_problem(source, source->label, 0,
-                            "%s: a mask hides what %s rests on, so the snapshot's verdict is too good; move the "
-                            "credential into a Secret",
-                            summary_object(pair.original->object, &comparison.arena), check->id);
-        any = any || check;
+                            "%s: in the snapshot, a mask turns %s; move the credential into a Secret",
+                            summary_object(pair.object, &comparison.arena), difference);
+        any = any || difference;
     }
     finish_comparison(&comparison);
     return any;
 }
 
-bool fidelity_report_better_verdicts(struct sa_cluster *source, const struct sa_cluster *copy)
+bool fidelity_report_differences(struct sa_cluster *source, const struct sa_cluster *copy)
 {
     return report_under(source, copy, SA_PROFILE_STANDARD) || report_under(source, copy, SA_PROFILE_STRICT);
 }

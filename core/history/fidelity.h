@@ -17,7 +17,7 @@ bool fidelity_find_lost_roles(struct sa_cluster *source, const struct sa_cluster
 enum sa_role fidelity_lost_role(const struct lost_roles *lost, const struct sa_object *object);
 void fidelity_finish(struct lost_roles *lost);
 
-/* Adds a problem to `source` for each workload that fares better in the copy. Returns whether there is any. */
-bool fidelity_report_better_verdicts(struct sa_cluster *source, const struct sa_cluster *copy);
+/* Adds a problem to `source` for each workload that fares better or worse in the copy. Returns whether there is any. */
+bool fidelity_report_differences(struct sa_cluster *source, const struct sa_cluster *copy);
 
 #endif

@@ -6,6 +6,8 @@
 #include <time.h>
 
 #include "analysis/credential.h"
+#include "analysis/mask.h"
+#include "base/stand_in.h"
 #include "base/tree.h"
 #include "cluster/coverage.h"
 #include "history/fidelity.h"
@@ -70,7 +72,8 @@ static void mask_by_names(json_t *tree)
         mask_by_names(json_array_get(tree, i));
     for (void *member = json_object_iter(tree); member; member = json_object_iter_next(tree, member)) {
         json_t *value = json_object_iter_value(member);
-        if (json_is_string(value) && credential_is_pair(json_object_iter_key(member), json_string_value(value)))
+        if (json_is_string(value) &&
+            credential_share_of_pair(json_object_iter_key(member), json_string_value(value)) == CREDENTIAL_WHOLE)
             json_object_iter_set_new(tree, member, json_string(SA_MASK));
         else
             mask_by_names(value);
@@ -105,15 +108,12 @@ static void declare_role(json_t *tree, const char *role)
 static void add_object(const struct sa_object *object, const struct lost_roles *lost, struct sa_buffer *out)
 {
     json_t *tree = object_tree(object);
-    credential_mask(tree);
     if (object->kind->id == KIND_OTHER)
         mask_by_names(tree);
     if (object->kind->id == KIND_CONFIG_MAP)
         json_object_del(tree, "binaryData");
-    /* Reports show names as they are, and two masked ones would replace each other. */
-    if (!object->unnamed)
-        json_object_set_new(json_object_get(tree, "metadata"), "name", json_string(object->id.name));
     restore_extracts(object, tree);
+    mask_for_audit(tree);
     enum sa_role role = fidelity_lost_role(lost, object);
     if (role)
         declare_role(tree, sa_role_name(role));
@@ -126,6 +126,7 @@ static void render(const struct sa_cluster *cluster, const struct snapshot_origi
                    const struct lost_roles *lost, struct sa_buffer *text)
 {
     json_t *head = describe(cluster, origin);
+    mask_keys(head);
     sa_buffer_finish(text);
     sa_buffer_add(text, "{\"apiVersion\":\"v1\",\"kind\":\"List\",\n\"" SNAPSHOT_KEY "\":");
     tree_add_json(head, text);
@@ -145,7 +146,7 @@ static void render(const struct sa_cluster *cluster, const struct snapshot_origi
 /* NULL if it holds no mask, and so cannot differ; or if it is unreadable, and so cannot pass. */
 static struct sa_cluster *read_back(const struct sa_buffer *text)
 {
-    if (!strstr(text->data, SA_MASK))
+    if (!strstr(text->data, SA_MASK) && !strstr(text->data, STAND_IN_STEM))
         return NULL;
     return files_load_text("snapshot", text->data, text->length, &(struct sa_source){0}, &(struct sa_error){0});
 }
@@ -161,7 +162,7 @@ static void write_snapshot(struct sa_cluster *cluster, const struct snapshot_ori
         render(cluster, origin, &lost, &text);
         copy = read_back(&text);
     }
-    if (copy && fidelity_report_better_verdicts(cluster, copy))
+    if (copy && fidelity_report_differences(cluster, copy))
         render(cluster, origin, &lost, &text);
     if (copy)
         sa_cluster_destroy(copy);

@@ -7,7 +7,7 @@ static void add_member(const char *lead, const char *key, const char *text, stru
 {
     sa_buffer_printf(out, "%s\"%s\": ", lead, key);
     if (text)
-        quote_add(out, text);
+        quote_add_masked(out, text);
     else
         sa_buffer_add(out, "null");
 }

@@ -2,6 +2,11 @@
 
 #include "analysis/credential.h"
 
+bool likeness_hides(const struct label *label)
+{
+    return credential_is_in_text(label->key) || (label->value && credential_is_in_text(label->value));
+}
+
 json_t *likeness_labels(const struct pod *pod)
 {
     static const char *const ties[] = {"job-name", "controller-uid", "pod-template-hash", "controller-revision-hash",
@@ -10,15 +15,9 @@ json_t *likeness_labels(const struct pod *pod)
     for (size_t i = 0; i < pod->labels.list.count; i++) {
         const struct label *label = &pod->labels.list.items[i];
         if (label->value && !label->is_prefix && !sa_text_among(label->key, ties) &&
-            !sa_text_starts_with(label->key, "batch.kubernetes.io/") && !credential_is_in_text(label->value))
+            !sa_text_starts_with(label->key, "batch.kubernetes.io/") && !likeness_hides(label))
             json_object_set_new(labels, label->key, json_string(label->value));
     }
-    const char *key;
-    json_t *value;
-    void *next;
-    json_object_foreach_safe (labels, next, key, value)
-        if (credential_is_at(labels, "labels", key, 0))
-            json_object_del(labels, key);
     return labels;
 }
 

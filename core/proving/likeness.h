@@ -4,7 +4,9 @@
 
 #include "analysis/pod.h"
 
-/* A new map of the labels that its pods are sure to have, but for those that tie a pod to one Job or revision. */
+/* Whether the label holds a credential. */
+bool likeness_hides(const struct label *label);
+/* A new map of the other labels that its pods are sure to have, but for those that tie a pod to one Job or revision. */
 json_t *likeness_labels(const struct pod *pod);
 /* Copies those of the map's members that are set. `keys` ends with NULL. */
 void likeness_copy(json_t *to, const struct field *from, const char *const *keys);

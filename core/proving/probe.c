@@ -1,8 +1,7 @@
 /* Prints the probe's Job. */
-#include <stdlib.h>
 #include <string.h>
 
-#include "analysis/credential.h"
+#include "analysis/mask.h"
 #include "base/tree.h"
 #include "discover/discover.h"
 #include "proving/expectation.h"
@@ -36,18 +35,6 @@ static void add_tree(json_t *tree, const char *first, const char *rest, struct s
     sa_buffer_finish(&text);
 }
 
-/* A mask must not get into what can be applied, so a part that needs one cannot be printed at all. */
-static bool holds_credential(const json_t *tree)
-{
-    json_t *masked = json_deep_copy(tree);
-    credential_mask(masked);
-    char *text = json_dumps(masked, JSON_COMPACT);
-    bool holds = strstr(text, SA_MASK);
-    free(text);
-    json_decref(masked);
-    return holds;
-}
-
 /* Every variable is set, even to nothing, so that the image cannot supply a target. */
 static void add_variables(const struct pod *pod, const struct container *container, const char *token_paths,
                           struct sa_buffer *out)
@@ -76,7 +63,7 @@ static bool add_containers(const struct pod *pod, struct sa_buffer *out)
             continue;
         struct sa_buffer token_paths = {0};
         json_t *copy = scene_keep(pod->scene, probe_pod_container(pod, container, &token_paths));
-        clean = clean && !holds_credential(copy);
+        clean = clean && !mask_concerns(copy);
         add_tree(copy, "      - ", "        ", out);
         add_variables(pod, container, sa_buffer_text(&token_paths), out);
         sa_buffer_finish(&token_paths);
@@ -130,7 +117,8 @@ static bool add_job(const struct pod *pod, struct sa_buffer *out, struct sa_erro
                             DEADLINE_SECONDS, "ttlSecondsAfterFinished", KEPT_SECONDS, "template", template);
     /* The pod's spec comes last, so the containers can follow with the script as a readable block. */
     add_tree(scene_keep(pod->scene, job), "", "", out);
-    if (add_containers(pod, out) && !holds_credential(job))
+    /* A mask must not get into what can be applied, so a part that needs one cannot be printed at all. */
+    if (add_containers(pod, out) && !mask_concerns(job))
         return true;
     sa_error_set(error, "a field that the Job must copy holds a credential");
     return false;

@@ -14,13 +14,18 @@ static struct labels labels_from(const struct pod *pod, json_t *map)
     return labels_read(field_assume(field_labels(pod->template), map));
 }
 
-static bool is_under_same_policies(const struct pod *pod, json_t *labels)
+static const struct exposure *exposure_with(const struct pod *pod, json_t *labels)
 {
     struct exposure *exposures[2] = {0};
     struct pod probe = *pod;
     probe.labels = labels_from(pod, labels);
     probe.exposures = exposures;
-    return exposure_of(&probe, EGRESS) == exposure_of(pod, EGRESS);
+    return exposure_of(&probe, EGRESS);
+}
+
+static bool is_under_same_policies(const struct pod *pod, json_t *labels)
+{
+    return exposure_with(pod, labels) == exposure_of(pod, EGRESS);
 }
 
 /* Drops one of the selector's labels that no egress policy minds. Returns its key, or NULL if there is none. */
@@ -66,11 +71,29 @@ static bool escape_services(const struct pod *pod, json_t *labels, struct sa_buf
     return true;
 }
 
+/* Returns false if the probe would be under other policies for want of the labels that hold a credential. */
+static bool can_lack_hidden_labels(const struct pod *pod, json_t *labels, struct sa_buffer *comments)
+{
+    json_t *all = scene_keep(pod->scene, json_deep_copy(labels));
+    for (size_t i = 0; i < pod->labels.list.count; i++) {
+        const struct label *label = &pod->labels.list.items[i];
+        if (!label->value || !likeness_hides(label))
+            continue;
+        json_object_set_new(all, label->key, json_string(label->value));
+        prose_add(comments, "# ", "# ", "It lacks a label that holds a credential.");
+    }
+    return exposure_with(pod, all) == exposure_with(pod, labels);
+}
+
 json_t *probe_pod_metadata(const struct pod *pod, struct sa_buffer *comments, struct sa_error *error)
 {
     json_t *metadata = json_pack("{so}", "labels", likeness_labels(pod));
     json_t *labels = map_within(metadata, "labels");
-    if (!escape_services(pod, labels, comments, error)) {
+    bool alike = can_lack_hidden_labels(pod, labels, comments);
+    if (!alike)
+        sa_error_set(error,
+                     "a network policy selects it by a label that holds a credential, which the Job cannot carry");
+    if (!alike || !escape_services(pod, labels, comments, error)) {
         json_decref(metadata);
         return NULL;
     }

@@ -1,4 +1,5 @@
 /* A verification as a table and as JSON. docs/verify.md gives the fields. */
+#include "analysis/mask.h"
 #include "base/tree.h"
 #include "report/prose.h"
 #include "sandaudit/proving.h"
@@ -86,6 +87,7 @@ void sa_verification_add_json(const struct sa_verification *verification, struct
                                sa_profile_name(verification->audit->options.profile), "source",
                                text_or_null(sa_cluster_label(verification->audit->cluster)), "summary", summary,
                                "namespaces", namespaces);
+    mask_keys(report);
     tree_add_json(report, out);
     sa_buffer_add(out, "\n");
     json_decref(report);

@@ -1,5 +1,6 @@
 /* A plan as a unified diff of its objects. */
-#include "analysis/credential.h"
+#include "analysis/mask.h"
+#include "base/stand_in.h"
 #include "base/tree.h"
 #include "fix/plan.h"
 #include "report/heading.h"
@@ -9,7 +10,7 @@
 static void add_masked(const json_t *tree, struct sa_buffer *out)
 {
     json_t *copy = json_deep_copy(tree);
-    credential_mask(copy);
+    mask_for_reading(copy);
     if (copy)
         tree_add_yaml(copy, "", out);
     json_decref(copy);
@@ -23,12 +24,15 @@ static void add_file_name(const char *prefix, const json_t *tree, struct sa_buff
     const json_t *parts[] = {json_object_get(metadata, "namespace"), json_object_get(tree, "kind"),
                              name ? name : json_object_get(metadata, "generateName")};
     sa_buffer_add(out, prefix);
+    struct arena arena = {0};
     for (size_t i = 0; i < SA_COUNT(parts); i++) {
-        for (const char *at = json_string_value(parts[i]); at && *at; at++)
+        const char *part = json_is_string(parts[i]) ? json_string_value(parts[i]) : "";
+        for (const char *at = stand_in_text(part, &arena); *at; at++)
             sa_buffer_repeat(out, (char)(*at > ' ' && *at <= '~' && *at != '/' ? *at : '_'), 1);
-        sa_buffer_add(out, json_string_length(parts[i]) ? "." : "");
+        sa_buffer_add(out, *part ? "." : "");
     }
     sa_buffer_add(out, "yaml\n");
+    arena_finish(&arena);
 }
 
 static void add_diff(const json_t *before, const json_t *after, struct sa_buffer *out)

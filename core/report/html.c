@@ -1,7 +1,6 @@
 /* The audit as one page for an auditor: what was not seen, grades, controls, decisions, evidence and patches. */
 #include <time.h>
 
-#include "analysis/credential.h"
 #include "cluster/object.h"
 #include "report/markup.h"
 #include "report/page.h"
@@ -215,31 +214,6 @@ static void add_evidence(const struct sa_audit *audit, struct arena *arena, stru
         add_workload(&audit->rows[i], i, arena, out);
 }
 
-static bool has_credential_label(json_t *tree, const char *own_key)
-{
-    bool found = false;
-    for (size_t i = 0; i < json_array_size(tree); i++)
-        found |= has_credential_label(json_array_get(tree, i), NULL);
-    for (void *member = json_object_iter(tree); member; member = json_object_iter_next(tree, member)) {
-        const char *key = json_object_iter_key(member);
-        found |= sa_text_equal(own_key, "labels") ? credential_is_at(tree, own_key, key, 0)
-                                                  : has_credential_label(json_object_iter_value(member), key);
-    }
-    return found;
-}
-
-/* A new policy selects by the pod's labels, whatever they hold. With a mask in it, it would select no pod. */
-static bool patches_would_leak(const struct sa_workload *const *workloads, size_t count)
-{
-    bool found = false;
-    for (size_t i = 0; !found && i < count; i++) {
-        json_t *tree = object_tree(workloads[i]->object);
-        found = has_credential_label(tree, NULL);
-        json_decref(tree);
-    }
-    return found;
-}
-
 static void add_patches(const struct sa_audit *audit, struct sa_buffer *out)
 {
     const struct sa_workload *failing[MOST_PATCHED];
@@ -252,10 +226,6 @@ static void add_patches(const struct sa_audit *audit, struct sa_buffer *out)
     sa_buffer_add(out, "<h2 id=\"patches\">Patches</h2>\n");
     if (!count) {
         sa_buffer_add(out, "<p>There is no failure to patch.</p>\n");
-        return;
-    }
-    if (patches_would_leak(failing, count)) {
-        sa_buffer_add(out, "<p>The patches are left out, because they would show a credential in a label.</p>\n");
         return;
     }
     struct sa_plan *plan = sa_plan_create(audit, failing, count, &(struct sa_fix_options){.up_to = SA_FIX_TEST_FIRST});

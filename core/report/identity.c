@@ -2,18 +2,17 @@
 
 #include <string.h>
 
+#include "base/stand_in.h"
+
 enum {
     SUFFIX_LENGTH = 5,
     SHORTEST_HASH = 8,
     UUID_LENGTH = 36,
 };
 
-/* The letters and digits that Kubernetes generates names from. They spell no words. */
-static const char generated_alphabet[] = "bcdfghjklmnpqrstvwxz2456789";
-
 static bool is_generated(const char *part, size_t length)
 {
-    if (strspn(part, generated_alphabet) == length && (length == SUFFIX_LENGTH || length >= SHORTEST_HASH))
+    if (strspn(part, GENERATED_ALPHABET) == length && (length == SUFFIX_LENGTH || length >= SHORTEST_HASH))
         return true;
     return length >= SHORTEST_HASH && strspn(part, "0123456789abcdef") == length;
 }
@@ -57,12 +56,26 @@ size_t identity_group_length(const struct sa_identity *id)
     return slash ? (size_t)(slash - id->api_version) : 0;
 }
 
+static struct sa_identity as_shown(const struct sa_identity *id, struct arena *arena)
+{
+    struct sa_identity shown = *id;
+    const char **parts[] = {&shown.api_version, &shown.kind, &shown.ns, &shown.name};
+    for (size_t i = 0; i < SA_COUNT(parts); i++)
+        *parts[i] = stand_in_text(*parts[i], arena);
+    return shown;
+}
+
+/* Names are taken as they are shown, so that a report, a snapshot and the cluster agree. */
 void identity_add_key(const struct sa_identity *id, struct sa_buffer *out)
 {
-    const char *parts[] = {id->api_version, id->kind, id->ns, id->name};
-    const size_t lengths[] = {identity_group_length(id), strlen(id->kind), strlen(id->ns), identity_stem_length(id)};
+    struct arena arena = {0};
+    const struct sa_identity shown = as_shown(id, &arena);
+    const char *parts[] = {shown.api_version, shown.kind, shown.ns, shown.name};
+    const size_t lengths[] = {identity_group_length(&shown), strlen(shown.kind), strlen(shown.ns),
+                              identity_stem_length(&shown)};
     for (size_t i = 0; i < SA_COUNT(parts); i++) {
         sa_buffer_printf(out, "%zu:", lengths[i]);
         sa_buffer_add_bytes(out, parts[i], lengths[i]);
     }
+    arena_finish(&arena);
 }

@@ -8,7 +8,7 @@ static void add_text(struct sa_buffer *out, const char *lead, const char *text)
 {
     sa_buffer_add(out, lead);
     if (text)
-        quote_add(out, text);
+        quote_add_masked(out, text);
     else
         sa_buffer_add(out, "null");
 }

@@ -1,13 +1,17 @@
 /* The pieces that the screen and the reports share. */
-#include "analysis/credential.h"
+#include "cluster/object.h"
+#include "analysis/mask.h"
+#include "base/stand_in.h"
 #include "base/tree.h"
 #include "sandaudit/report.h"
 
 size_t sa_report_object(const struct sa_object *object, const char *path, struct sa_buffer *out)
 {
     json_t *tree = object_tree(object);
-    credential_mask(tree);
-    size_t line = tree_add_yaml(tree, path, out);
+    mask_for_reading(tree);
+    struct arena arena = {0};
+    size_t line = tree_add_yaml(tree, stand_in_text(path, &arena), out);
+    arena_finish(&arena);
     json_decref(tree);
     return line;
 }

@@ -1,6 +1,7 @@
 /* A plan as JSON. docs/fixes.md gives its fields. */
 #include <string.h>
 
+#include "analysis/mask.h"
 #include "base/tree.h"
 #include "fix/patch.h"
 #include "report/heading.h"
@@ -86,8 +87,11 @@ void sa_report_plan_json(const struct sa_plan *plan, struct sa_buffer *out)
 {
     const struct plan *whole = plan_of(plan);
     sa_buffer_add(out, "{\n  \"schemaVersion\": 1,\n  \"workloads\": [");
-    for (size_t i = 0; i < plan->fix_count; i++)
-        add_item(i, workload_of(&plan->fixes[i], &whole->details[i]), out);
+    for (size_t i = 0; i < plan->fix_count; i++) {
+        json_t *workload = workload_of(&plan->fixes[i], &whole->details[i]);
+        mask_keys(workload);
+        add_item(i, workload, out);
+    }
     sa_buffer_add(out, "],\n  \"patches\": [");
     for (size_t i = 0; i < whole->revisions.count; i++)
         add_item(i, patch_of(whole->revisions.items[i]), out);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/quote.h"
+#include "base/stand_in.h"
 #include "cluster/object.h"
 #include "report/identity.h"
 #include "report/summary.h"
@@ -34,7 +35,7 @@ static void add_message(const char *member, const char *text, struct sa_buffer *
         text += *text != '\0';
     }
     sa_buffer_printf(out, "\"%s\": {\"text\": ", member);
-    quote_add(out, sa_buffer_text(&inert));
+    quote_add_masked(out, sa_buffer_text(&inert));
     sa_buffer_add(out, "}");
     sa_buffer_finish(&inert);
 }
@@ -75,10 +76,10 @@ static void start_location(const struct sa_object *object, const char *path, str
 {
     const struct sa_identity *id = &object->id;
     sa_buffer_add(out, "{\"physicalLocation\": {\"artifactLocation\": {\"uri\": ");
-    add_uri(id->file ? id->file
-                     : arena_format(arena, "cluster/%s%s%s/%.*s", id->ns, *id->ns ? "/" : "", id->kind,
-                                    (int)identity_stem_length(id), id->name),
-            out);
+    const char *place = id->file ? id->file
+                                 : arena_format(arena, "cluster/%s%s%s/%.*s", id->ns, *id->ns ? "/" : "", id->kind,
+                                                (int)identity_stem_length(id), id->name);
+    add_uri(stand_in_text(place, arena), out);
     size_t line = sa_object_line(object, path);
     sa_buffer_printf(out, "}, \"region\": {\"startLine\": %zu}}", line ? line : 1);
 }
@@ -107,7 +108,7 @@ static void add_locations(const struct subject *subject, const struct sa_finding
     sa_buffer_add(out, ", \"locations\": [");
     start_location(subject->object, own ? own->path : "", arena, out);
     sa_buffer_add(out, ", \"logicalLocations\": [{\"kind\": \"resource\", \"fullyQualifiedName\": ");
-    quote_add(out, subject->name);
+    quote_add_masked(out, subject->name);
     sa_buffer_add(out, "}]}], \"relatedLocations\": [");
     const char *separator = "";
     for (size_t i = 0; i < finding->evidence_count; i++) {
@@ -144,7 +145,7 @@ static void add_result(const struct subject *subject, const struct sa_finding *f
     if (finding->waiver) {
         sa_buffer_add(out, ", \"suppressions\": [{\"kind\": \"external\", \"status\": \"accepted\", "
                            "\"justification\": ");
-        quote_add(out, summary_waiver(finding->waiver, arena));
+        quote_add_masked(out, summary_waiver(finding->waiver, arena));
         sa_buffer_add(out, "}]");
     }
     sa_buffer_add(out, "}");

@@ -1,4 +1,4 @@
-"""Compare each report of a large dump with its audit, and a diff over a year with a diff over two days.
+"""Compare each report of a large dump, and its snapshot, with its audit, and a diff over a year with a diff over two days.
 
 usage: reports.py SANDAUDIT
 
@@ -34,6 +34,12 @@ def compare_reports(program: str, folder: Path) -> list[str]:
     print_row("", ["CPU s", "ratio", "MB"])
     for form, cost in zip(FORMATS, seconds):
         print_row(form, [f"{value:.2f}" for value in (cost, cost / seconds[0], (folder / form).stat().st_size / 1e6)])
+    # It has no target: it audits the dump and its own output again.
+    taken = [measure([program, "snapshot", "-f", str(dump)], folder / "snapshot") for _ in range(ROUNDS)]
+    cost = statistics.median(run.cpu_seconds for run in taken)
+    size = (folder / "snapshot").stat().st_size / 1e6
+    print_row("snapshot", [f"{value:.2f}" for value in (cost, cost / seconds[0], size)])
+    print(f"The snapshot peaks at {max(run.mebibytes for run in taken):.0f} MiB")
     return [form for form, cost in zip(FORMATS, seconds) if cost > MOST_AUDITS_PER_REPORT * seconds[0]]
 
 

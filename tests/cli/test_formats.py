@@ -187,8 +187,8 @@ def test_a_browser_shows_markup_in_the_timeline_as_text(sandaudit, tmp_path):
     assert_inert(open_in_browser(sandaudit.run("diff", old, new, "-o", "html").stdout, tmp_path))
 
 
-def test_the_page_leaves_out_patches_that_would_show_a_credential(sandaudit):
+def test_the_page_has_patches_that_show_no_credential(sandaudit):
     token = "sk-ant-api03-" + "Ab3dEf9h" * 6
     page = scan(sandaudit, "html", [deployment(labels={"key": token})])
-    assert token not in page and "patches are left out" in page
+    assert token not in page and "kind: NetworkPolicy" in page
     assert "kubectl patch" in sandaudit.run("scan", "--demo", "-o", "html").stdout

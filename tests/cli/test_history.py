@@ -181,19 +181,11 @@ def test_an_unreadable_input_is_a_gap_and_an_error(sandaudit, period):
 
 
 def test_a_role_outlasts_the_mask_that_hides_its_sign(sandaudit):
-    script = f"API_KEY={SECRET} npx -y @modelcontextprotocol/server-github"
-    objects = [deployment(pod_spec(container(command=["sh", "-c", script])), role=None)]
+    line = f"API_KEY={SECRET} npx -y @modelcontextprotocol/server-github"
+    objects = [deployment(pod_spec(container(command=["launch", line])), role=None)]
     taken = snapshot(sandaudit, objects)
     report = sandaudit.scan("-f", "-", stdin=taken)
     assert SECRET not in taken and [each["role"] for each in report["workloads"]] == ["tool-server"]
-
-
-def test_a_verdict_that_a_mask_betters_is_a_problem(sandaudit):
-    token = "sk-ant-api03-" + "Ab3dEf9h" * 6
-    elsewhere = network_policy(podSelector={"matchLabels": {"key": token + "x"}}, policyTypes=["Egress"])
-    taken = snapshot(sandaudit, [deployment(labels={"key": token}), elsewhere], status=2)
-    said = sandaudit.run("scan", "-f", "-", "--fail-under", "0", stdin=taken, status=2).stderr
-    assert token not in taken and "verdict is too good" in said and "gate: failed" in said
 
 
 def test_a_failing_pod_that_went_out_of_sight_is_not_fixed(changes):

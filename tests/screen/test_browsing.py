@@ -52,6 +52,23 @@ def test_a_finding_shows_its_evidence_and_marks_it_in_the_yaml(screen, tmp_path)
     cursor_reaches(terminal, "hostPID: true")
 
 
+def test_no_view_shows_a_key(screen, tmp_path):
+    key = "sk-" + "q0q1q3q" * 4
+    item = deployment(key, f"{key}1", runtimeClassName=f"{key}2", serviceAccountName=f"{key}3")
+    item["metadata"].update(labels={f"{key}4": f"{key}5"}, annotations={"meta.helm.sh/release-name": f"{key}6"})
+    write(tmp_path / "lab.json", item)
+    terminal = screen("-f", "lab.json", size=WIDE)
+    shown = [terminal.shows("deploy/masked-by")]
+    for press, wanted in ("Enter", "Helm release masked-by"), ("y", "runtimeClassName: masked-by"):
+        terminal.press(press)
+        shown.append(terminal.shows(wanted))
+    terminal.press("c")
+    shown.append(terminal.until(terminal.clipboard, "the copy"))
+    terminal.enter(":ns")
+    shown.append(terminal.shows("masked-by", without="runtimeClassName:"))
+    assert "q0q1" not in "".join(shown)
+
+
 def test_escape_goes_back_and_only_q_quits(screen):
     terminal = screen("--demo")
     first = terminal.text()

@@ -1,11 +1,12 @@
 #include "unit.h"
 
 #include "analysis/credential.h"
+#include "base/stand_in.h"
 
 static void expect_pairs(const char *const pairs[][2], size_t count, bool expected)
 {
     for (size_t i = 0; i < count; i++)
-        if (credential_is_pair(pairs[i][0], pairs[i][1]) != expected)
+        if ((credential_share_of_pair(pairs[i][0], pairs[i][1]) != CREDENTIAL_NONE) != expected)
             fail_msg("%s=%s", pairs[i][0], pairs[i][1]);
 }
 
@@ -44,11 +45,32 @@ TEST(settings_paths_and_references_are_not)
     expect_pairs(pairs, SA_COUNT(pairs), false);
 }
 
+/* The search skips ahead, so each distance from the start and from a separator matters. */
+TEST(each_form_of_key_is_found_wherever_it_starts)
+{
+    static const char *const prefixes[] = {"sk-",    "sk_live_", "ghp_",   "gho_",  "ghs_",    "ghu_", "github_pat_",
+                                           "glpat-", "xoxb-",    "xoxp-",  "xapp-", "AKIA",    "AIza", "hf_",
+                                           "gsk_",   "lsv2_",    "nvapi-", "tvly-", "eyJhbGci"};
+    struct arena arena = {0};
+    for (size_t i = 0; i < SA_COUNT(prefixes); i++) {
+        const char *key = arena_format(&arena, "%s%040d", prefixes[i], 1);
+        const char *stand_in = stand_in_text(key, &arena);
+        assert_true(sa_text_starts_with(stand_in, STAND_IN_STEM));
+        assert_string_equal(stand_in_text(stand_in, &arena), stand_in);
+        for (int lead = 1; lead < 45; lead++)
+            for (const char *gap = " ./"; *gap; gap++)
+                assert_string_equal(stand_in_text(arena_format(&arena, "%0*d%c%s!", lead, 0, *gap, key), &arena),
+                                    arena_format(&arena, "%0*d%c%s!", lead, 0, *gap, stand_in));
+    }
+    arena_finish(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(credentials_are_found),
         cmocka_unit_test(settings_paths_and_references_are_not),
+        cmocka_unit_test(each_form_of_key_is_found_wherever_it_starts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

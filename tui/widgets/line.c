@@ -58,15 +58,8 @@ static void escape_undrawable(struct sa_buffer *text, size_t start)
 void line_add(struct line *line, enum style style, const char *text)
 {
     size_t start = line->text.length;
-    size_t plain = 0;
-    while (text[plain] >= ' ' && text[plain] <= '~')
-        plain++;
-    if (text[plain]) {
-        sa_buffer_add_visible(&line->text, text);
-        escape_undrawable(&line->text, start);
-    } else {
-        sa_buffer_add_bytes(&line->text, text, plain);
-    }
+    sa_buffer_add_visible(&line->text, text);
+    escape_undrawable(&line->text, start);
     sa_buffer_repeat(&line->styles, (char)style, line->text.length - start);
 }
 

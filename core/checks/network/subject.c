@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/stand_in.h"
 #include "checks/checklist.h"
 #include "cluster/coverage.h"
 
@@ -10,7 +11,8 @@ enum {
     LONGEST_STEM = 48
 };
 
-/* Whether the next pod from this template, or from its next release, will carry the label too. */
+/* Whether the next pod from this template, or from its next release, will carry the label too. A credential will
+ * be rotated, and no patch may carry it. */
 static bool is_lasting(const struct label *label)
 {
     static const char *const fleeting[] = {"pod-template-hash",
@@ -25,7 +27,8 @@ static bool is_lasting(const struct label *label)
                                            "app.kubernetes.io/version",
                                            NULL};
     return label->value && !label->is_prefix && !sa_text_among(label->key, fleeting) &&
-           !sa_text_starts_with(label->key, "batch.kubernetes.io/");
+           !sa_text_starts_with(label->key, "batch.kubernetes.io/") && !stand_in_concerns(label->key) &&
+           !stand_in_concerns(label->value);
 }
 
 static struct selector selector_of(const struct labels *labels, struct arena *arena)
@@ -108,7 +111,8 @@ static bool spares_neighbours(const struct pod *pod, const struct selector *sele
 static const char *stem_of(const struct sa_object *object, struct arena *arena)
 {
     const struct kind *kind = object->kind;
-    char *stem = arena_format(arena, "%s-%s", kind->short_name ? kind->short_name : kind->name, object->id.name);
+    const char *name = stand_in_concerns(object->id.name) ? name_hash(object->id.name, arena) : object->id.name;
+    char *stem = arena_format(arena, "%s-%s", kind->short_name ? kind->short_name : kind->name, name);
     const char *hash = name_hash(object->unnamed ? arena_format(arena, "%s%zu", stem, object->line) : stem, arena);
     for (char *at = stem; *at && *at != '-'; at++)
         *at = (char)(*at | ' ');
