@@ -239,7 +239,12 @@ bool options_parse(struct options *options, int argc, char *const *argv, struct 
     *options = (struct options){.fix.up_to = SA_FIX_TEST_FIRST};
     bool flags_ended = false;
     for (int i = 1; i < argc; i++) {
-        if (flags_ended || argv[i][0] != '-' || !argv[i][1])
+        /* As kubectl has them. */
+        if (i == 1 && strcmp(argv[i], "help") == 0)
+            options->help = true;
+        else if (i == 1 && strcmp(argv[i], "version") == 0)
+            options->version = true;
+        else if (flags_ended || argv[i][0] != '-' || !argv[i][1])
             SA_APPEND(options->words, argv[i]);
         else if (strcmp(argv[i], "--") == 0)
             flags_ended = true;

@@ -80,7 +80,7 @@ static const char *read_time(const struct field *entry)
 
 static struct waiver read_waiver(const struct field *entry)
 {
-    settings_expect_keys(entry, KNOWN("check", "scope", "reason", "author", "expires", "time"));
+    settings_expect_keys(entry, KNOWN("check", "scope", "reason", "author", "expires", "time", "withdrawn"));
     struct waiver waiver = {
         .about.check = read_check(entry, true), .about.line = settings_line(entry), .time = read_time(entry)};
     waiver.target = target_read(entry);
@@ -91,6 +91,24 @@ static struct waiver read_waiver(const struct field *entry)
     if (!sa_text_is_day(waiver.about.expires))
         field_misread(field_get(entry, "expires"), "a day such as 2030-01-31");
     return waiver;
+}
+
+/* A withdrawn waiver stays in the file as a record, and counts for nothing. */
+static void read_waivers(struct sa_review *review, const struct field *list)
+{
+    size_t position = 0;
+    FIELD_EACH (entry, list) {
+        struct waiver waiver = read_waiver(entry);
+        waiver.position = position++;
+        const struct field *withdrawn = field_get(entry, "withdrawn");
+        if (withdrawn->value) {
+            settings_expect_keys(withdrawn, KNOWN("author", "time"));
+            settings_required(withdrawn, "author");
+            read_time(withdrawn);
+        } else {
+            ARENA_APPEND(&review->settings.arena, review->waivers, waiver);
+        }
+    }
 }
 
 static struct answer read_answer(const struct field *entry)
@@ -140,8 +158,7 @@ struct sa_review *sa_review_load(const char *path, struct sa_error *error)
     const struct field *top =
         settings_open(&review->settings, path, KNOWN("waivers", "answers", "roles", "notes", "decisions"), error);
     if (top) {
-        FIELD_EACH (entry, field_get(top, "waivers"))
-            ARENA_APPEND(arena, review->waivers, read_waiver(entry));
+        read_waivers(review, field_get(top, "waivers"));
         FIELD_EACH (entry, field_get(top, "answers"))
             ARENA_APPEND(arena, review->answers, read_answer(entry));
         FIELD_EACH (entry, field_get(top, "notes"))

@@ -9,6 +9,7 @@
 struct waiver {
     struct sa_waiver about;
     struct target target;
+    size_t position;  /* in the file's list, which also has those that were withdrawn */
     const char *time; /* here and below, NULL where it is not given */
 };
 

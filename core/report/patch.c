@@ -50,19 +50,50 @@ static void add_patch_command(const struct sa_cluster *cluster, const struct sa_
     sa_buffer_add(out, "\n");
 }
 
-static void add_revision(const struct sa_cluster *cluster, const struct revision *revision, struct sa_buffer *out)
+/* A bit for each stage that has a command. */
+static unsigned stages_with_commands(const struct plan *plan)
+{
+    unsigned stages = 0;
+    for (size_t i = 0; i < plan->revisions.count; i++)
+        if (revision_can_be_applied(plan->revisions.items[i]))
+            stages |= 1U << plan->revisions.items[i]->purpose.stage;
+    for (size_t i = 0; i < plan->creations.count; i++)
+        stages |= 1U << plan->creations.items[i]->purpose.stage;
+    return stages;
+}
+
+/* Documents stand in the order that reads best, which is not the one that is safe to apply. */
+static void add_step(unsigned stages, enum stage own, struct sa_buffer *out)
+{
+    unsigned step = 0;
+    unsigned count = 0;
+    for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
+        count += stages >> stage & 1;
+        step = stage == own ? count : step;
+    }
+    if (count > 1)
+        sa_buffer_printf(out, "# Step %u of %u: %s\n", step, count,
+                         step > 1 ? "first run the earlier steps, which may stand further down."
+                                  : "run this before the later steps, which may stand above.");
+}
+
+static void add_revision(const struct sa_cluster *cluster, const struct revision *revision, unsigned stages,
+                         struct sa_buffer *out)
 {
     json_t *patch = patch_create(revision->object, revision->before, revision->after);
     json_t *document = patch_as_document(revision->object, patch);
     heading_add_instructions(cluster, revision, out);
-    if (revision_can_be_applied(revision))
+    if (revision_can_be_applied(revision)) {
+        add_step(stages, revision->purpose.stage, out);
         add_patch_command(cluster, revision->object, patch, out);
+    }
     tree_add_yaml(document, "", out);
     json_decref(document);
     json_decref(patch);
 }
 
-static void add_creation(const struct sa_cluster *cluster, const struct creation *creation, struct sa_buffer *out)
+static void add_creation(const struct sa_cluster *cluster, const struct creation *creation, unsigned stages,
+                         struct sa_buffer *out)
 {
     heading_add_shared("New", &creation->purpose, out);
     if (creation->purpose.stage == STAGE_RUNTIME_CLASS)
@@ -71,6 +102,7 @@ static void add_creation(const struct sa_cluster *cluster, const struct creation
                   "not start.");
     if (creation->purpose.stage == STAGE_NEW_POLICY)
         prose_add(out, "# ", "# ", "Create this before applying the patches above, so that no pod is without it.");
+    add_step(stages, creation->purpose.stage, out);
     sa_buffer_add(out, COMMAND "printf %s ");
     add_json_word(creation->tree, out);
     sa_buffer_add(out, " | ");
@@ -83,13 +115,14 @@ void sa_report_patch(const struct sa_plan *plan, struct sa_buffer *out)
 {
     const struct plan *whole = plan_of(plan);
     const struct sa_cluster *cluster = plan->audit->cluster;
+    unsigned stages = stages_with_commands(whole);
     bool in_document = false;
     for (size_t i = 0; i < plan->fix_count; i++) {
         sa_buffer_add(out, in_document ? "---\n" : i ? "\n" : "");
         heading_add(&plan->fixes[i], out);
         in_document = whole->details[i].own;
         if (in_document)
-            add_revision(cluster, whole->details[i].own, out);
+            add_revision(cluster, whole->details[i].own, stages, out);
     }
     for (size_t i = 0; i < whole->revisions.count; i++) {
         const struct revision *revision = whole->revisions.items[i];
@@ -97,7 +130,7 @@ void sa_report_patch(const struct sa_plan *plan, struct sa_buffer *out)
             continue;
         sa_buffer_add(out, in_document ? "---\n" : "\n");
         heading_add_shared("Changed", &revision->purpose, out);
-        add_revision(cluster, revision, out);
+        add_revision(cluster, revision, stages, out);
         in_document = true;
     }
     for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
@@ -105,7 +138,7 @@ void sa_report_patch(const struct sa_plan *plan, struct sa_buffer *out)
             if (whole->creations.items[i]->purpose.stage != stage)
                 continue;
             sa_buffer_add(out, in_document ? "---\n" : "\n");
-            add_creation(cluster, whole->creations.items[i], out);
+            add_creation(cluster, whole->creations.items[i], stages, out);
             in_document = true;
         }
     }

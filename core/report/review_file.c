@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "cluster/object.h"
+#include "config/review.h"
 #include "report/splice.h"
 #include "sandaudit/file.h"
 #include "sandaudit/minutes.h"
@@ -74,25 +75,55 @@ static const char *set_outcome(struct entry *entry, const struct sa_decision *de
     }
 }
 
-/* `lists` maps each list's key to its new entries. */
-static bool add_decision(json_t *lists, const struct sa_decision *decision, const char *author, time_t time,
-                         struct sa_error *error)
+/* Returns whether the entry is valid. */
+static bool sign(struct entry *entry, const char *author, time_t time, struct sa_error *error)
 {
     char stamp[sizeof "2030-01-31T23:59:59Z"] = "";
     struct tm parts;
     if (gmtime_r(&time, &parts))
         strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", &parts);
+    set_text(entry, entry->tree, "author", author);
+    set_text(entry, entry->tree, "time", stamp);
+    if (entry->bad_key)
+        sa_error_set(error, "the %s is blank or not valid", entry->bad_key);
+    return !entry->bad_key;
+}
+
+/* `lists` maps each list's key to its new entries. */
+static bool add_decision(json_t *lists, const struct sa_decision *decision, const char *author, time_t time,
+                         struct sa_error *error)
+{
     struct entry entry = {.tree = json_object()};
     set_subject(&entry, decision);
     const char *list = set_outcome(&entry, decision);
-    set_text(&entry, entry.tree, "author", author);
-    set_text(&entry, entry.tree, "time", stamp);
     if (!json_object_get(lists, list))
         json_object_set_new(lists, list, json_array());
     json_array_append_new(json_object_get(lists, list), entry.tree);
-    if (entry.bad_key)
-        sa_error_set(error, "the %s is blank or not valid", entry.bad_key);
-    return !entry.bad_key;
+    return sign(&entry, author, time, error);
+}
+
+/* By what it says, since the file may have been edited after the waiver was read. */
+static bool is_withdrawn(const struct sa_waiver *waiver, const struct sa_decision *decisions, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct sa_waiver *named = decisions[i].withdrawn;
+        if (named && named->check == waiver->check && sa_text_equal(named->scope, waiver->scope))
+            return true;
+    }
+    return false;
+}
+
+static bool mark_withdrawn(struct sa_buffer *text, const struct waiver *waiver, const char *author, time_t time,
+                           struct sa_error *error)
+{
+    struct entry entry = {.tree = json_object()};
+    bool valid = sign(&entry, author, time, error);
+    bool marked = valid && splice_mark(text, "waivers", waiver->position, "withdrawn", entry.tree);
+    if (valid && !marked)
+        sa_error_set(error, "cannot mark the waiver on line %zu without changing what else is there; remove it by hand",
+                     waiver->about.line);
+    json_decref(entry.tree);
+    return marked;
 }
 
 /* A splice parses the whole file, so there is one for each list and not for each entry. */
@@ -109,13 +140,12 @@ static bool splice_lists(struct sa_buffer *text, json_t *lists, struct sa_error 
     return true;
 }
 
-static bool read_review(const char *path, struct sa_buffer *text, struct sa_error *error)
+/* Leaves `review` NULL if there is no file yet. */
+static bool read_review(const char *path, struct sa_buffer *text, struct sa_review **review, struct sa_error *error)
 {
     if (file_read(path, text)) {
-        struct sa_review *review = sa_review_load(path, error);
-        bool valid = review != NULL;
-        sa_review_destroy(review);
-        return valid;
+        *review = sa_review_load(path, error);
+        return *review;
     }
     if (errno != ENOENT) {
         sa_error_set(error, "%s: %s", path, strerror(errno));
@@ -130,9 +160,14 @@ struct sa_review *sa_review_record(const char *path, const struct sa_decision *d
 {
     struct sa_buffer text = {0};
     json_t *lists = json_object();
-    bool ready = read_review(path, &text, error);
+    struct sa_review *old = NULL;
+    bool ready = read_review(path, &text, &old, error);
+    for (size_t i = 0; ready && old && i < old->waivers.count; i++)
+        if (is_withdrawn(&old->waivers.items[i].about, decisions, count))
+            ready = mark_withdrawn(&text, &old->waivers.items[i], author, time, error);
+    sa_review_destroy(old);
     for (size_t i = 0; ready && i < count; i++)
-        ready = add_decision(lists, &decisions[i], author, time, error);
+        ready = decisions[i].withdrawn || add_decision(lists, &decisions[i], author, time, error);
     ready = ready && splice_lists(&text, lists, error);
     json_decref(lists);
     /* A link to a review that a team shares must stay a link. */

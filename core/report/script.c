@@ -33,6 +33,7 @@ static const char arguments[] =
     "context=${context:-$given}\n"
     "here=$(dirname -- \"$0\")\n"
     "printf 'context: %s\\n' \"$context\"\n"
+    "[ \"$dry_run\" = none ] || echo 'dry run: nothing changes, even where kubectl says \"patched\"'\n"
     "\n"
     "kube() {\n"
     "  kubectl ${kubeconfig:+\"--kubeconfig=$kubeconfig\"} --context=\"$context\" \"$@\" </dev/null\n"

@@ -126,33 +126,51 @@ static void plan_new_item(yaml_document_t *document, const yaml_node_t *list, co
     }
 }
 
-static bool plan(const char *text, const char *key, json_t *items, struct insertion *insertion)
+static bool has_members(const yaml_node_t *node)
+{
+    return node && node->type == YAML_MAPPING_NODE && node->data.mapping.pairs.top > node->data.mapping.pairs.start;
+}
+
+/* Returns whether there is a document to delete, whose root is then a map with members. */
+static bool load(const char *text, yaml_document_t *document)
 {
     yaml_parser_t parser;
-    yaml_document_t document;
     if (!yaml_parser_initialize(&parser))
         sa_out_of_memory();
     yaml_parser_set_input_string(&parser, (const unsigned char *)text, strlen(text));
-    bool loaded = yaml_parser_load(&parser, &document);
+    bool loaded = yaml_parser_load(&parser, document);
     yaml_parser_delete(&parser);
-    if (!loaded)
-        return false;
-    const yaml_node_t *root = yaml_document_get_root_node(&document);
-    bool is_map =
-        root && root->type == YAML_MAPPING_NODE && root->data.mapping.pairs.top > root->data.mapping.pairs.start;
-    const yaml_node_t *list = NULL;
-    for (const yaml_node_pair_t *pair = is_map ? root->data.mapping.pairs.start : NULL;
-         is_map && pair < root->data.mapping.pairs.top; pair++) {
-        const yaml_node_t *name = yaml_document_get_node(&document, pair->key);
+    if (loaded && has_members(yaml_document_get_root_node(document)))
+        return true;
+    if (loaded)
+        yaml_document_delete(document);
+    return false;
+}
+
+static const yaml_node_t *top_member(yaml_document_t *document, const char *key)
+{
+    const yaml_node_t *root = yaml_document_get_root_node(document);
+    const yaml_node_t *value = NULL;
+    for (const yaml_node_pair_t *pair = root->data.mapping.pairs.start; pair < root->data.mapping.pairs.top; pair++) {
+        const yaml_node_t *name = yaml_document_get_node(document, pair->key);
         if (name->type == YAML_SCALAR_NODE && strcmp((const char *)name->data.scalar.value, key) == 0)
-            list = yaml_document_get_node(&document, pair->value);
+            value = yaml_document_get_node(document, pair->value);
     }
+    return value;
+}
+
+static bool plan(const char *text, const char *key, json_t *items, struct insertion *insertion)
+{
+    yaml_document_t document;
+    if (!load(text, &document))
+        return false;
+    const yaml_node_t *list = top_member(&document, key);
     if (list)
         plan_new_item(&document, list, text, items, insertion);
-    else if (is_map)
+    else
         plan_new_key(&document, text, key, items, insertion);
     yaml_document_delete(&document);
-    return is_map;
+    return true;
 }
 
 static bool apply_if_right(struct sa_buffer *text, const struct insertion *insertion, const json_t *expected)
@@ -197,5 +215,35 @@ bool splice_append(struct sa_buffer *text, const char *key, json_t *items)
     }
     sa_buffer_finish(&insertion.text);
     json_decref(expected);
+    return spliced;
+}
+
+bool splice_mark(struct sa_buffer *text, const char *key, size_t position, const char *name, json_t *value)
+{
+    yaml_document_t document;
+    if (!load(text->data, &document))
+        return false;
+    const yaml_node_t *list = top_member(&document, key);
+    const yaml_node_t *item = NULL;
+    if (list && list->type == YAML_SEQUENCE_NODE &&
+        position < (size_t)(list->data.sequence.items.top - list->data.sequence.items.start))
+        item = yaml_document_get_node(&document, list->data.sequence.items.start[position]);
+    bool spliced = has_members(item);
+    if (spliced) {
+        /* As the first member, where it is seen, and where no block scalar can swallow it. */
+        yaml_mark_t first = yaml_document_get_node(&document, item->data.mapping.pairs.start->key)->start_mark;
+        bool is_flow = item->data.mapping.style == YAML_FLOW_MAPPING_STYLE;
+        struct insertion insertion = {.start = offset_of(text->data, first), .end = offset_of(text->data, first)};
+        sa_buffer_printf(&insertion.text, is_flow ? "\"%s\": " : "%s: ", name);
+        tree_add_json(value, &insertion.text);
+        sa_buffer_add(&insertion.text, is_flow ? ", " : "\n");
+        sa_buffer_repeat(&insertion.text, ' ', is_flow ? 0 : first.column);
+        json_t *expected = parse(text);
+        spliced = json_object_set(json_array_get(json_object_get(expected, key), position), name, value) == 0 &&
+                  apply_if_right(text, &insertion, expected);
+        json_decref(expected);
+        sa_buffer_finish(&insertion.text);
+    }
+    yaml_document_delete(&document);
     return spliced;
 }

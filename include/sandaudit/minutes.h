@@ -18,6 +18,7 @@ struct sa_decision {
     enum sa_role role;
     const char *text; /* a waiver's reason, or a note; for an answer it may be NULL */
     const char *expires;
+    const struct sa_waiver *withdrawn; /* if set, the decision is to withdraw this, and the rest is not read */
 };
 
 /* Adds the decisions to the file atomically, creating it if need be, and returns the review as it then stands. Every

@@ -278,3 +278,16 @@ def test_a_variable_that_is_set_twice_stays_out_of_a_patch(sandaudit, twice, pat
     plan = Plan(sandaudit, [deployment(pod_spec(container(env=env)))], "--only", "secret-mounts", *AGGRESSIVE)
     assert SECRET not in json.dumps(plan.patches) and bool(plan.patches) == patched
     assert patched or "by hand" in plan.left["secret-mounts"]
+
+
+def test_the_steps_of_a_patch_give_the_order_of_the_bundle(sandaudit, tmp_path):
+    arguments, objects = ("fix", "-f", "-", *AGGRESSIVE), text_of([NAMESPACE, deployment()])
+    patch = sandaudit.run(*arguments, stdin=objects).stdout
+    steps = re.findall(r'^# Step (\d) of 4: .*\n#   \$ .*?(?:"kind": ?"| patch )(\w+)', patch, re.M)
+    assert len(steps) == patch.count("#   $ ") and steps != sorted(steps, key=lambda step: step[0])
+    sandaudit.run(*arguments, "--out-dir", tmp_path / "out", stdin=objects)
+    applied = re.findall(r"^(?:when_\w+ )*(?:create|patch) '?(\w+)", (tmp_path / "out/apply.sh").read_text(), re.M)
+    step_of = {kind.lower()[:9]: step for step, kind in steps}
+    in_bundle = [step_of[resource[:9]] for resource in applied]
+    assert in_bundle == sorted(in_bundle) and set(in_bundle) == set("1234")
+    assert "# Step" not in sandaudit.run(*arguments, "--only", "seccomp", stdin=objects).stdout

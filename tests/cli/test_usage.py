@@ -73,6 +73,12 @@ def test_version(sandaudit):
     assert re.fullmatch(r"sandaudit \d+\.\d+\.\d+\n", sandaudit.run("--version").stdout)
 
 
+def test_help_and_version_are_words_too(sandaudit):
+    for words, flags in (("help", "--help"), ("help fix", "fix --help"), ("version", "--version")):
+        assert sandaudit.run(*words.split()).stdout == sandaudit.run(*flags.split()).stdout
+    assert "gvisor-help" in sandaudit.run("scaffold", "help").stdout
+
+
 def test_help_for_a_command_has_only_its_flags(sandaudit):
     assert "--up-to" in sandaudit.run("fix", "--help").stdout
     assert "--up-to" not in sandaudit.run("scan", "-h").stdout

@@ -89,9 +89,9 @@ def test_every_kind_there_and_back(plane, make_bundle, scan, config, add):
                   '[{"op":"replace","path":"/spec/podTemplate/spec/containers/0/image","value":"python:newer"}]')
     before = specs(plane, ns)
 
-    plane.run([bundle / "apply.sh", "--dry-run"])
+    assert "dry run: nothing changes" in plane.run([bundle / "apply.sh", "--dry-run"])
     assert specs(plane, ns) == before
-    plane.run([bundle / "apply.sh"])
+    assert "dry run" not in plane.run([bundle / "apply.sh"])
     after = specs(plane, ns)
     plane.run([bundle / "apply.sh"])
     assert specs(plane, ns) == after

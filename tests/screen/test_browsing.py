@@ -167,7 +167,8 @@ def test_an_incomplete_dump_warns_and_says_what_would_complete_it(screen, tmp_pa
     assert "kinds unseen" in terminal.text().splitlines()[0]
     assert re.search(r" \d+-\d+ F ", selected(terminal))
     terminal.press("!")
-    terminal.shows("Not read in full", "NetworkPolicy", "kubectl get")
+    text = terminal.shows("Not read in full", "NetworkPolicy", "kubectl get")
+    assert text.index("xargs") < text.index("Not read in full")
     terminal.enter(":policies")
     terminal.shows("NetworkPolicy was not read in full")
 

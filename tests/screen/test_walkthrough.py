@@ -109,6 +109,60 @@ def test_saving_keeps_every_byte_that_was_there(screen, sandaudit, tmp_path, tex
     assert verdicts["lab/runner"]["runtime-class"] == "waived"
 
 
+BROAD = "{check: runtime-class, scope: {namespace: lab}, reason: é, author: us, expires: 2999-01-01}"
+
+
+@pytest.mark.parametrize("waivers", [
+    f"\n- {OLD}\n- {BROAD}  # ours\n- {BROAD}\n",
+    f" [{OLD}, {BROAD}]",
+    f"\r\n  - {OLD}\r\n  -   reason: |\r\n        long\r\n      check: runtime-class\r\n      author: us\r\n"
+    "      scope:\r\n        namespace: lab\r\n      expires: 2999-01-01\r\n",
+], ids=["twice", "flow", "block"])
+def test_a_withdrawn_waiver_stays_as_a_record_and_counts_for_nothing(screen, sandaudit, tmp_path, waivers):
+    def verdict():
+        return sandaudit.verdicts(sandaudit.scan(*LAB, "--review", FILE, cwd=tmp_path))["lab/runner"]["runtime-class"]
+
+    (tmp_path / FILE).write_text(f"version: 1\nwaivers:{waivers}", newline="")
+    terminal = screen(*LAB, "--review", FILE)
+    terminal.press("w", "l", "f")
+    terminal.shows("first withdraw the waiver with u", "for namespace lab")
+    terminal.press("u", "n", "u")
+    terminal.shows("withdraw the waiver, for all")
+    assert verdict() == "waived"
+    # Edited meanwhile, so that no waiver is on the line where it was read.
+    text = f"# a new\r\n# heading\r\nversion: 1\r\nwaivers:{waivers}".replace("\r", "\r" * ("\r" in waivers))
+    (tmp_path / FILE).write_text(text, newline="")
+    terminal.press("y")
+    terminal.shows("review.yaml: withdraw", "runtime-class   ✗", without="decided:")
+    after = (tmp_path / FILE).read_bytes().decode()
+    assert re.sub(r'"?withdrawn"?: \{.*?\}(, |\r\n +)', "", after) == text
+    kept, *withdrawn = yaml.safe_load(after)["waivers"]
+    assert "withdrawn" not in kept and {entry["withdrawn"]["author"] for entry in withdrawn} == {"auditor"}
+    assert verdict() == "fail"
+    waive(terminal, "after all")
+    terminal.shows("review.yaml: waive")
+    assert verdict() == "waived"
+
+
+def test_a_waiver_that_an_alias_shares_is_not_marked(screen, tmp_path):
+    text = f"version: 1\nwaivers:\n- &shared {BROAD}\n- *shared\n"
+    (tmp_path / FILE).write_text(text)
+    terminal = screen(*LAB, "--review", FILE)
+    terminal.press("w", "l", "u", "y")
+    terminal.shows("not saved: cannot mark the waiver on line 3", "decided: waive")
+    assert (tmp_path / FILE).read_text() == text
+
+
+def test_quitting_tells_how_to_go_on_with_a_review_that_no_flag_named(screen):
+    for flags, told in (([], True), (["--review", FILE], False)):
+        terminal = screen(*LAB, *flags)
+        terminal.press("w", "l", "s")
+        terminal.shows("review.yaml: skip")
+        terminal.press("C-c")
+        terminal.assert_restored()
+        assert (f"only with --review {FILE}" in terminal.transcript()) == told
+
+
 def test_a_name_does_not_become_a_pattern(screen, sandaudit, tmp_path):
     write(tmp_path / "lab.json", deployment("*", hostPID=True), deployment("runner"))
     terminal = screen(*LAB)
@@ -145,6 +199,9 @@ def test_a_decision_on_like_jobs_is_about_those_shown(screen, sandaudit, tmp_pat
     assert [entry["scope"]["name"] for entry in yaml.safe_load((tmp_path / FILE).read_text())["waivers"]] == scopes
     verdicts = sandaudit.verdicts(sandaudit.scan(*LAB, "--review", FILE, cwd=tmp_path))
     assert [verdicts[f"lab/{name}"]["runtime-class"] for name in (*names, other)] == ["waived"] * 3 + ["fail"]
+    terminal.press("h", "u", "y")
+    terminal.shows("review.yaml: withdraw", "×3", "runtime-class   ✗")
+    assert all("withdrawn" in entry for entry in yaml.safe_load((tmp_path / FILE).read_text())["waivers"])
     terminal.press("S")
     terminal.shows("review.yaml: skip", f"job/{other}", "finding 1/", without="decided:")
 
@@ -234,7 +291,7 @@ def test_fixing_the_rest_leaves_the_aggressive_and_the_unknown(screen, sandaudit
 def test_one_key_confirms_a_candidate(screen, sandaudit, tmp_path):
     write(tmp_path / "lab.json", deployment("runner"), candidate("chat"))
     terminal = screen(*LAB)
-    terminal.shows(":candidates", without="deploy/chat")
+    terminal.shows("1 more may be an agent: :candidates", without="deploy/chat")
     terminal.do(":candidates", "a", "q")
     terminal.shows("2 agent workloads", "deploy/chat", "WORST")
     terminal.press("C-r")

@@ -11,6 +11,7 @@ static const struct binding bindings[] = {
     {REQUEST_OTHER_ROLE, {'r'}, "r", "other role", "give it another role, or none"},
     {REQUEST_CHOOSE_FIX, {'f'}, "f", "fix", "put this finding's fix in the bundle"},
     {REQUEST_WAIVE, {'w'}, "w", "waive", "accept the finding, with a reason and an expiry"},
+    {REQUEST_WITHDRAW, {'u'}, "u", "withdraw", "withdraw the waiver, for all that it covers"},
     {REQUEST_NOTE, {'n'}, "n", "note", "write a note on the finding"},
     {REQUEST_ANSWER_YES, {'y'}, "y", "yes", "answer yes"},
     {REQUEST_ANSWER_NO, {'n'}, "n", "no", "answer no"},

@@ -43,7 +43,7 @@ static void add_standing(const struct screen *screen, struct line *out)
     if (screen->marks.names.count) {
         line_printf(out, STYLE_MARKED, "%zu marked", screen->marks.names.count);
     } else if (candidates && screen->view->ops == &workloads_view) {
-        line_printf(out, STYLE_MUTED, "%zu more may be agents: ", candidates);
+        line_printf(out, STYLE_MUTED, "%zu more may be %s: ", candidates, candidates == 1 ? "an agent" : "agents");
         line_add(out, STYLE_KEY, ":candidates");
     }
 }

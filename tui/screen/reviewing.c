@@ -58,7 +58,8 @@ static void conclude_revision(void *data)
             use_path(screen, revision->path);
         if (revision->decisions.count)
             screen_say(screen, STYLE_PASS, "saved to %s: %s", revision->path,
-                       sa_outcome_name(revision->decisions.items->outcome));
+                       revision->decisions.items->withdrawn ? "withdraw"
+                                                            : sa_outcome_name(revision->decisions.items->outcome));
         screen_use_review(screen, revision->review);
         screen_show(screen, snapshot_hold(revision->result));
         if (revision->then)

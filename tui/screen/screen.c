@@ -221,6 +221,21 @@ static enum exit_status conclude(const struct screen *screen)
     return STATUS_TROUBLE;
 }
 
+/* A review is never read unasked, so the next run would seem to have lost its decisions. */
+static void tell_where_decisions_are(const struct screen *screen)
+{
+    if (!screen->review || !screen->review_path || sa_text_equal(screen->review_path, screen->options->review_path))
+        return;
+    struct sa_buffer word = {0};
+    struct sa_buffer text = {0};
+    sa_buffer_add_shell_word(&word, screen->review_path);
+    sa_buffer_add(&text, "note: the decisions are saved, and count in a later run only with --review ");
+    sa_buffer_add_visible(&text, word.data);
+    sa_buffer_add(&text, "\n");
+    console_remark(&text);
+    sa_buffer_finish(&word);
+}
+
 static bool would_read_keyboard(const struct sa_source *source)
 {
     for (size_t i = 0; i < source->path_count; i++)
@@ -259,6 +274,7 @@ enum exit_status screen_run(const struct options *options)
     bool all_ended = jobs_finish(&screen.jobs);
     if (ending_signal)
         raise(ending_signal);
+    tell_where_decisions_are(&screen);
     enum exit_status status = conclude(&screen);
     /* A thread is stuck, as in reading a pipe that nobody closes, and still uses the options. */
     if (!all_ended)

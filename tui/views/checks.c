@@ -153,13 +153,8 @@ static void build_one(struct view *view)
     }
 }
 
-static void title(const struct view *view, struct line *out)
-{
-    line_add(out, STYLE_STRONG, view->subject.check->id);
-}
-
 const struct view_ops check_view = {
     .name = "check",
     .build = build_one,
-    .title = title,
+    .title = view_add_check_title,
 };

@@ -1,4 +1,4 @@
-/* How far the audit can be trusted: its age, its problems, what was not read, and its notes. */
+/* How far the audit can be trusted: its age, its problems and notes, and what was not read. */
 #include <time.h>
 
 #include "views/verdict.h"
@@ -69,12 +69,7 @@ static void build(struct view *view)
     for (size_t i = 0; i < audit->problem_count; i++)
         add_problem(&audit->problems[i], page_add_indented(page, 2));
 
-    if (gaps)
-        page_add_heading(page, "Not read in full");
-    for (size_t i = 0; i < count; i++)
-        if (kinds[i].state != SA_COVERAGE_COMPLETE)
-            add_gap(&kinds[i], page);
-
+    /* Before the gaps, which can fill pages: one note has the command that closes all those of a dump. */
     if (audit->note_count)
         page_add_heading(page, "Notes");
     for (size_t i = 0; i < audit->note_count; i++) {
@@ -82,6 +77,12 @@ static void build(struct view *view)
         line->hang += 2;
         line_printf(line, STYLE_TEXT, "- %s", audit->notes[i]);
     }
+
+    if (gaps)
+        page_add_heading(page, "Not read in full");
+    for (size_t i = 0; i < count; i++)
+        if (kinds[i].state != SA_COVERAGE_COMPLETE)
+            add_gap(&kinds[i], page);
 
     if (gaps < count)
         page_add_heading(page, "Read in full");

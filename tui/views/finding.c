@@ -38,11 +38,6 @@ static void build(struct view *view)
     page_add_section(page, "Evidence for the controls", sa_layer_controls(check->layer));
 }
 
-static void title(const struct view *view, struct line *out)
-{
-    line_add(out, STYLE_STRONG, view->subject.check->id);
-}
-
 static request_set takes(const struct view *view, request_set usual)
 {
     const struct sa_finding *finding = subject_finding(&view->subject);
@@ -71,7 +66,7 @@ const struct view_ops finding_view = {
     .name = "finding",
     .requests = WORKLOAD_REQUESTS,
     .build = build,
-    .title = title,
+    .title = view_add_check_title,
     .takes = takes,
     .perform = select_next,
     .open = open_evidence,

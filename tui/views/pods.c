@@ -67,11 +67,6 @@ static long rank(const struct view_row *row, size_t column)
     return column == COLUMN_SCORE && !row->subject.workload;
 }
 
-static bool fails(const struct view_row *row)
-{
-    return verdict_falls_short(row->subject.workload);
-}
-
 static void preview(const struct view *view, const struct view_row *row, struct area area, struct line *heading,
                     struct page *out)
 {
@@ -115,7 +110,7 @@ const struct view_ops pods_view = {
     .column_count = SA_COUNT(columns),
     .cell = cell,
     .rank = rank,
-    .fails = fails,
+    .fails = view_workload_fails,
     .preview = preview,
     .open = open_row,
 };

@@ -124,7 +124,8 @@ static void add_outcome(struct page *page, const struct sa_step *step)
     line_printf(line, STYLE_HIGHLIGHT, " decided: %s ", sa_outcome_name(step->outcome));
     line_printf(line, STYLE_MUTED, " %s %s", step->author, step->time ? step->time : "");
     if (waiver)
-        line_printf(page_add_indented(page, 2), STYLE_TEXT, "%s (until %s)", waiver->reason, waiver->expires);
+        line_printf(page_add_indented(page, 2), STYLE_TEXT, "%s (until %s, for %s)", waiver->reason, waiver->expires,
+                    waiver->scope);
     if (step->note)
         line_add(page_add_indented(page, 2), STYLE_TEXT, step->note);
 }

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "views/verdict.h"
+
 enum {
     LEAST_HEIGHT_FOR_PREVIEW = 15,
     LEAST_PREVIEW_HEIGHT = 7,
@@ -143,6 +145,16 @@ void view_explain_if_empty(struct view *view, const char *text)
 {
     if (!view->rows.count)
         line_add(page_add_line(&view->page), STYLE_TEXT, text);
+}
+
+bool view_workload_fails(const struct view_row *row)
+{
+    return verdict_falls_short(row->subject.workload);
+}
+
+void view_add_check_title(const struct view *view, struct line *out)
+{
+    line_add(out, STYLE_STRONG, view->subject.check->id);
 }
 
 request_set view_requests(const struct view *view)

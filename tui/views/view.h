@@ -78,6 +78,10 @@ void view_warn_of_gaps(struct view *view, const char *suffix);
 /* For a table that has no rows: says so. */
 void view_explain_if_empty(struct view *view, const char *text);
 
+/* Operations that several views have. */
+bool view_workload_fails(const struct view_row *row);
+void view_add_check_title(const struct view *view, struct line *out);
+
 request_set view_requests(const struct view *view);
 const struct view_row *view_selected_row(const struct view *view);
 /* The selected row's subject in a table, and the view's own in a page. */

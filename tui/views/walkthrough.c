@@ -189,6 +189,22 @@ static void ask_text(struct screen *screen, enum sa_outcome outcome)
     screen_ask(screen, &prompts[outcome], "");
 }
 
+static void answer_withdrawal(struct screen *screen, const char *key)
+{
+    if (!key)
+        return;
+    const struct sa_step *step = step_of(walk_of(screen));
+    decision_list decisions = {0};
+    for (size_t i = 0; i < step->row->workload_count; i++) {
+        const struct sa_workload *workload = step->row->workloads[i];
+        for (size_t j = 0; j < workload->finding_count; j++)
+            if (workload->findings[j].check == step->finding->check && workload->findings[j].waiver)
+                SA_APPEND(decisions, (struct sa_decision){.withdrawn = workload->findings[j].waiver});
+    }
+    reviewing_decide(screen, decisions.items, decisions.count, NULL);
+    free(decisions.items);
+}
+
 static void answer_role(struct screen *screen, const char *key)
 {
     if (key)
@@ -220,6 +236,8 @@ static size_t step_towards(const struct walk *walk, enum request request)
 static void perform(struct view *view, enum request request)
 {
     static const struct prompt reviewer_prompt = {.label = "reviewer: ", .answer = answer_reviewer};
+    static const struct prompt withdrawal_prompt = {
+        .label = "withdraw the waiver, for all that it covers? (y/n) ", .keys = "y", .answer = answer_withdrawal};
     struct screen *screen = view->screen;
     const struct walk *walk = view->state;
     switch (request) {
@@ -238,8 +256,7 @@ static void perform(struct view *view, enum request request)
     case REQUEST_CHOOSE_FIX:
     case REQUEST_SKIP:
         if (step_of(walk)->outcome == SA_OUTCOME_WAIVE)
-            screen_say(screen, STYLE_WARNING, "first remove the waiver at %s:%zu", screen->review_path,
-                       step_of(walk)->finding->waiver->line);
+            screen_say(screen, STYLE_WARNING, "first withdraw the waiver with %s", binding_keys(REQUEST_WITHDRAW));
         else if (step_of(walk)->outcome == SA_OUTCOME_YES || step_of(walk)->outcome == SA_OUTCOME_NO)
             screen_say(screen, STYLE_WARNING, "the answer stands: give another, or remove it from %s",
                        screen->review_path);
@@ -253,6 +270,9 @@ static void perform(struct view *view, enum request request)
     case REQUEST_WAIVE:
     case REQUEST_NOTE:
         ask_text(screen, request == REQUEST_WAIVE ? SA_OUTCOME_WAIVE : SA_OUTCOME_NOTE);
+        break;
+    case REQUEST_WITHDRAW:
+        screen_ask(screen, &withdrawal_prompt, "");
         break;
     case REQUEST_ANSWER_YES:
     case REQUEST_ANSWER_NO:
@@ -276,8 +296,9 @@ static request_set takes(const struct view *view, request_set usual)
         [SA_STAGE_QUESTIONS] = TAKES(ANSWER_YES) | TAKES(ANSWER_NO) | TAKES(SKIP) | TAKES(SKIP_REST),
         [SA_STAGE_SUMMARY] = TAKES(FINISH_REVIEW),
     };
-    return (usual & COMMON_REQUESTS & ~TAKES(WALKTHROUGH)) | view->ops->requests |
-           by_stage[step_of(view->state)->stage];
+    const struct sa_step *step = step_of(view->state);
+    return (usual & COMMON_REQUESTS & ~TAKES(WALKTHROUGH)) | view->ops->requests | by_stage[step->stage] |
+           (step->outcome == SA_OUTCOME_WAIVE ? TAKES(WITHDRAW) : 0);
 }
 
 static const struct view_ops *open_step(const struct view *view, struct subject *subject)

@@ -86,11 +86,6 @@ static long rank(const struct view_row *row, size_t column)
     return is_layer ? -(long)row->subject.workload->layers[column - COLUMN_LAYERS] : 0;
 }
 
-static bool fails(const struct view_row *row)
-{
-    return verdict_falls_short(row->subject.workload);
-}
-
 static void explain_none(struct view *view)
 {
     struct page *page = &view->page;
@@ -103,7 +98,8 @@ static void explain_none(struct view *view)
         line_add(line, STYLE_TEXT, " without a role.");
     }
     if (audit->candidate_count)
-        line_printf(page_add_line(page), STYLE_WARNING, "%zu may be agents: see :candidates.", audit->candidate_count);
+        line_printf(page_add_line(page), STYLE_WARNING, "%zu may be %s: see :candidates.", audit->candidate_count,
+                    audit->candidate_count == 1 ? "an agent" : "agents");
     page_add_line(page);
     line_add(page_add_line(page), STYLE_TEXT,
              "To have one judged, label it or its namespace sandaudit/role=sandbox (or agent, tool-server, spawner).");
@@ -186,7 +182,7 @@ const struct view_ops workloads_view = {
     .column_count = SA_COUNT(columns),
     .cell = cell,
     .rank = rank,
-    .fails = fails,
+    .fails = view_workload_fails,
     .preview = preview,
     .open = open_row,
 };
