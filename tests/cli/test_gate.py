@@ -2,9 +2,11 @@
 import json
 import os
 import pty
+import re
 import subprocess
 
 import pytest
+import yaml
 from manifests import audit, container, deployment, job, pod_spec, text_of
 
 PRIVILEGED = pod_spec(container(securityContext={"privileged": True}))
@@ -155,3 +157,24 @@ def test_a_baseline_that_would_excuse_too_much_is_not_believed(sandaudit, baseli
     report["workloads"][0]["score"] = 2**32
     path.write_text(json.dumps(report))
     assert "under 90" in gate(sandaudit, [deployment()], "--baseline", path, "--fail-under", "90", status=1)
+
+
+@pytest.mark.parametrize("base, status", [
+    ({}, 1),
+    ({"deploy/all.json": "{"}, 1),
+    ({"deploy/all.json": text_of([deployment()])}, 1),
+    ({"deploy/all.json": text_of([deployment(pod_spec(hostPID=True))])}, 0),
+    ({".sandaudit.yaml": "version: 1\nprofile: strict\n", "deploy/all.json": text_of([deployment(pod_spec(hostPID=True))])}, 0),
+], ids=["no folder", "unreadable", "a new failure", "old failures", "a config"])
+def test_the_workflow_in_the_manual_runs(sandaudit, tmp_path, base, status):
+    workflow = yaml.safe_load(re.search("```yaml\n(.*?)```", (sandaudit.root / "docs/gate.md").read_text(), re.S)[1])
+    script, = (step["run"] for step in workflow["jobs"]["sandaudit"]["steps"] if "run" in step)
+    files = {"deploy/all.json": text_of([deployment(pod_spec(hostPID=True))]), ".sandaudit.yaml": "not read",
+             **{f"base/{name}": text for name, text in base.items()}}
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    env = {**os.environ, "PATH": f"{sandaudit.path.parent}:{os.environ['PATH']}", "RUNNER_TEMP": str(tmp_path)}
+    assert subprocess.run(["bash", "-e", "-c", script], cwd=tmp_path, env=env).returncode == status
+    sarif = (tmp_path / "sandaudit.sarif").read_text()
+    assert json.loads(sarif)["runs"][0]["results"] and ("strict profile" in sarif) == (".sandaudit.yaml" in base)
