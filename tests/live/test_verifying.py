@@ -209,3 +209,12 @@ def test_a_closed_pipe_keeps_the_failure_and_a_full_disk_is_an_error(sandaudit, 
     os.close(reading)
     with open(writing, "w") as closed, open("/dev/full", "w") as full:
         assert (verify(closed), verify(full)) == ((1, False), (2, True))
+
+
+@pytest.mark.parametrize("form", ["table", "json"])
+def test_a_key_in_a_name_or_a_label_is_not_shown(sandaudit, config, enter, form):
+    key, ns = "sk-" + "q0q1q3q" * 4, f"keyed-{form}"
+    enter(ns, {"apiVersion": "node.k8s.io/v1", "kind": "RuntimeClass", "metadata": {"name": key}, "handler": "runc"},
+          suspended_job(ns, {key: key}))
+    done = sandaudit.run("verify", "--kubeconfig", config(USER), "-n", ns, "-o", form, status=1)
+    assert "masked-by-sandaudit-id" in done.stdout and key not in done.stdout + done.stderr
