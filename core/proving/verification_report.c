@@ -1,4 +1,4 @@
-/* A verification as a table and as JSON. docs/verify.md gives the fields. */
+/* A verification as a table and as JSON. docs/proving.md gives the fields. */
 #include "analysis/mask.h"
 #include "base/tree.h"
 #include "report/prose.h"

@@ -153,7 +153,7 @@ def test_help_lists_the_keys_of_its_view_and_the_manual_has_them(screen, sandaud
     keys = {key for part in re.findall(r"Keys in.*?Reading the list", text, re.S)
             for key in re.findall(r"^   (\S+)", part, re.M)}
     assert {"enter", "ctrl-r", ":pods", "shift-tab"} <= keys
-    manual = "".join((sandaudit.root / "docs" / page).read_text() for page in ("screen.md", "walkthrough.md"))
+    manual = (sandaudit.root / "docs/screen.md").read_text()
     assert [key for key in keys if f"`{key}`" not in manual] == []
 
 
