@@ -116,7 +116,7 @@ static void read_node(struct scene *scene, const struct sa_object *object, struc
     scene_remember(scene, arena_format(&scene->arena, "node %s", object->id.name), node);
 }
 
-static bool is_ordinary(const struct scene *scene, const struct sa_object *pod)
+bool placement_is_ordinary(const struct scene *scene, const struct sa_object *pod)
 {
     const struct workload *workload = scene_workload_of(scene, pod);
     /* A static pod is owned by its node. */
@@ -137,7 +137,7 @@ static const struct node *all_nodes(struct scene *scene)
     struct object_list pods = cluster_all(scene->cluster, KIND_POD);
     for (size_t i = 0; i < pods.count; i++) {
         struct node *node = pods.items[i]->node_name ? find_node(scene, pods.items[i]->node_name) : NULL;
-        if (node && !node->neighbour && is_ordinary(scene, pods.items[i]))
+        if (node && !node->neighbour && placement_is_ordinary(scene, pods.items[i]))
             node->neighbour = pods.items[i];
     }
     return scene_remember(scene, "nodes", nodes);

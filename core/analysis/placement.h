@@ -21,5 +21,7 @@ struct placement placement_of(const struct pod *pod);
 struct node_pool node_pool_of(const struct pod *pod);
 /* Whether some node matches it, and has only taints that it tolerates. */
 bool node_fits(const struct pod *pod);
+/* Whether the pod is one that a sandbox should not share a node with. */
+bool placement_is_ordinary(const struct scene *scene, const struct sa_object *pod);
 
 #endif

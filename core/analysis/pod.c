@@ -37,16 +37,26 @@ static struct labels template_labels(const struct workload *workload, const stru
     return labels;
 }
 
+static struct labels read_workload_labels(const struct workload *workload, struct reader *reader)
+{
+    if (!workload->kind)
+        return (struct labels){.incomplete = true};
+    const struct field *template = field_get(field_root(reader, workload->object), workload->kind->template_path);
+    return template_labels(workload, template, workload->kind);
+}
+
 const struct labels *workload_labels(struct scene *scene, struct workload *workload)
 {
-    if (!workload->labels) {
-        struct labels *labels = ARENA_NEW(&scene->arena, struct labels);
-        const struct field *root = field_root(&scene->reader, workload->object);
-        if (workload->kind)
-            *labels = template_labels(workload, field_get(root, workload->kind->template_path), workload->kind);
-        labels->incomplete = !workload->kind;
-        workload->labels = labels;
-    }
+    if (workload->labels)
+        return workload->labels;
+    struct arena scratch = {0};
+    struct reader reader = {.arena = &scratch, .skips_lists = true};
+    struct labels labels = read_workload_labels(workload, &reader);
+    workload->labels = labels_copy(&labels, &scene->arena);
+    /* Again, for the record. */
+    if (reader.misreads.count)
+        read_workload_labels(workload, &scene->reader);
+    arena_finish(&scratch);
     return workload->labels;
 }
 

@@ -78,6 +78,12 @@ static int compare_workloads(const void *left_place, const void *right_place)
     return order ? order : (left->line > right->line) - (left->line < right->line);
 }
 
+void scene_sort(struct scene *scene)
+{
+    if (scene->workloads.count)
+        qsort(scene->workloads.items, scene->workloads.count, sizeof(struct workload *), compare_workloads);
+}
+
 struct scene *scene_create(const struct sa_cluster *cluster, enum sa_profile profile)
 {
     struct scene *scene = sa_alloc(1, sizeof *scene);
@@ -92,20 +98,13 @@ struct scene *scene_create(const struct sa_cluster *cluster, enum sa_profile pro
         for (size_t i = 0; i < objects.count && runs_pods; i++)
             settle(scene, objects.items[i]);
     }
-    if (scene->workloads.count)
-        qsort(scene->workloads.items, scene->workloads.count, sizeof(struct workload *), compare_workloads);
+    scene_sort(scene);
     return scene;
 }
 
 struct workload *scene_add_podless(struct scene *scene, const struct sa_object *object)
 {
-    struct workload *workload = add_workload(scene, object);
-    struct workload **items = scene->workloads.items;
-    size_t place = scene->workloads.count - 1;
-    for (; place > 0 && compare_workloads(&items[place - 1], &workload) > 0; place--)
-        items[place] = items[place - 1];
-    items[place] = workload;
-    return workload;
+    return add_workload(scene, object);
 }
 
 void scene_destroy(struct scene *scene)
@@ -120,21 +119,25 @@ void scene_destroy(struct scene *scene)
     free(scene);
 }
 
-struct workload_list scene_workloads_in(const struct scene *scene, const char *ns)
+/* How many workloads have a namespace that compares below `limit`: 0 finds where its run starts, 1 where it ends. */
+static size_t count_below(const struct scene *scene, const char *ns, int limit)
 {
-    struct workload *const *items = scene->workloads.items;
-    size_t start = 0;
-    for (size_t high = scene->workloads.count; start < high;) {
-        size_t middle = start + (high - start) / 2;
-        if (strcmp(items[middle]->object->id.ns, ns) < 0)
-            start = middle + 1;
+    size_t low = 0;
+    for (size_t high = scene->workloads.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (strcmp(scene->workloads.items[middle]->object->id.ns, ns) < limit)
+            low = middle + 1;
         else
             high = middle;
     }
-    size_t end = start;
-    while (end < scene->workloads.count && strcmp(items[end]->object->id.ns, ns) == 0)
-        end++;
-    return (struct workload_list){end > start ? items + start : NULL, end - start};
+    return low;
+}
+
+struct workload_list scene_workloads_in(const struct scene *scene, const char *ns)
+{
+    size_t start = count_below(scene, ns, 0);
+    size_t count = count_below(scene, ns, 1) - start;
+    return (struct workload_list){count ? scene->workloads.items + start : NULL, count};
 }
 
 void *scene_recall(const struct scene *scene, const char *key)

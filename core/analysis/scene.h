@@ -32,6 +32,13 @@ struct workload_list {
     size_t count;
 };
 
+/* The namespaces whose sandboxes' pods a policy may have let a verdict rest on. */
+struct peers {
+    struct arena *arena;
+    struct map namespaces;
+    bool anywhere;
+};
+
 struct scene {
     const struct sa_cluster *cluster;
     enum sa_profile profile;
@@ -44,6 +51,10 @@ struct scene {
     struct map answers;
     SA_LIST(json_t *) kept;
     SA_LIST(const char *) notes;
+
+    /* So that the next audit can tell which verdicts still hold; see audit/outlook.h. */
+    struct peers *peers; /* may be NULL */
+    bool is_entangled;   /* some verdict rests on more of other namespaces than an outlook holds */
 };
 
 /* Rolls the pods up to their workloads. The scene borrows the cluster. */
@@ -53,8 +64,9 @@ void scene_destroy(struct scene *scene);
 /* The workload that the object is, or rolled up to; else NULL. */
 struct workload *scene_workload_of(const struct scene *scene, const struct sa_object *object);
 struct workload_list scene_workloads_in(const struct scene *scene, const char *ns);
-/* Makes a workload of a resource that shows no pod. */
+/* Makes a workload of a resource that shows no pod. Call scene_sort after the last. */
 struct workload *scene_add_podless(struct scene *scene, const struct sa_object *object);
+void scene_sort(struct scene *scene);
 
 /* An answer lives in the scene's arena. The key is copied, and starts with a word for its topic. */
 void *scene_recall(const struct scene *scene, const char *key);

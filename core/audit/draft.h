@@ -13,10 +13,17 @@ struct draft {
     struct map problems_seen;
     SA_LIST(struct sa_problem) problems;
     SA_LIST(const char *) notes;
-    SA_LIST(struct sa_opt_out) opt_outs;
-    SA_LIST(struct sa_candidate) candidates;
+    SA_LIST(struct chapter *) chapters;
     struct sa_waiver_use *waiver_uses;
 };
+
+/* Takes over the cluster. Add a chapter for each namespace, and conclude. */
+struct draft *draft_create(struct sa_cluster *cluster, const struct sa_audit_options *options,
+                           const struct scene *scene) SA_NEVER_NULL;
+/* Moves `run`, which starts zeroed, to the workloads of the next namespace that has any to judge. */
+bool draft_next_namespace(const struct scene *scene, struct workload_list *run);
+/* Destroys the scene. */
+struct sa_audit *draft_conclude(struct draft *draft, struct scene *scene) SA_NEVER_NULL;
 
 /* Makes a problem of each field that the reader could not read, once. */
 void draft_add_misreads(struct draft *draft, const struct reader *reader);

@@ -1,2 +1,19 @@
-core_sources += files('additions.c', 'audit.c', 'evidence.c', 'inventory.c', 'judge.c', 'remarks.c', 'rows.c', 'score.c', 'signal.c', 'threat.c', 'waivers.c')
-core_sources += files('agenda.c', 'causes.c', 'rule_words.c')
+core_sources += files(
+  'additions.c',
+  'agenda.c',
+  'audit.c',
+  'auditor.c',
+  'causes.c',
+  'chapter.c',
+  'evidence.c',
+  'inventory.c',
+  'judge.c',
+  'outlook.c',
+  'remarks.c',
+  'rows.c',
+  'rule_words.c',
+  'score.c',
+  'signal.c',
+  'threat.c',
+  'waivers.c',
+)

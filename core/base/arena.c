@@ -10,12 +10,15 @@
 #endif
 
 #if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+/* A block for each allocation, so that the sanitizer sees overruns. */
 enum {
-    BLOCK_SIZE = 0
-}; /* a block for each allocation, so that the sanitizer sees overruns */
+    SMALLEST_BLOCK = 0,
+    LARGEST_BLOCK = 0,
+};
 #else
 enum {
-    BLOCK_SIZE = 32 * 1024
+    SMALLEST_BLOCK = 2 * 1024,
+    LARGEST_BLOCK = 32 * 1024,
 };
 #endif
 
@@ -26,15 +29,23 @@ struct arena_block {
     alignas(max_align_t) unsigned char bytes[];
 };
 
+struct arena_duty {
+    struct arena_duty *older;
+    void (*release)(void *data);
+    void *data;
+};
+
 static void *reserve(struct arena *arena, size_t count, size_t size, size_t alignment)
 {
-    if (size && count > SIZE_MAX / 2 / size)
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
         sa_out_of_memory();
-    size_t bytes = count * size;
     struct arena_block *block = arena->newest;
     size_t start = block ? (block->used + alignment - 1) & ~(alignment - 1) : 0;
     if (!block || start + bytes > block->size) {
-        size_t room = bytes > (size_t)BLOCK_SIZE ? bytes : (size_t)BLOCK_SIZE;
+        size_t room = block ? block->size * 2 : SMALLEST_BLOCK;
+        room = room > (size_t)LARGEST_BLOCK ? LARGEST_BLOCK : room;
+        room = bytes > room ? bytes : room;
         block = sa_resize(NULL, sizeof *block + room, 1);
         block->older = arena->newest;
         block->size = room;
@@ -103,8 +114,16 @@ void *arena_grow(struct arena *arena, void *items, size_t count, size_t *capacit
     return items ? memcpy(grown, items, count * size) : grown;
 }
 
+void arena_on_finish(struct arena *arena, void (*release)(void *data), void *data)
+{
+    struct arena_duty duty = {arena->duties, release, data};
+    arena->duties = arena_clone(arena, &duty, 1, sizeof duty);
+}
+
 void arena_finish(struct arena *arena)
 {
+    for (; arena->duties; arena->duties = arena->duties->older)
+        arena->duties->release(arena->duties->data);
     while (arena->newest) {
         struct arena_block *block = arena->newest;
         arena->newest = block->older;

@@ -10,6 +10,7 @@
 /* A zeroed arena is empty. */
 struct arena {
     struct arena_block *newest;
+    struct arena_duty *duties;
 };
 
 /* Zeroed. */
@@ -22,6 +23,8 @@ char *arena_vformat(struct arena *arena, const char *format, va_list arguments) 
 /* Moves the buffer's text into the arena, and finishes the buffer. */
 char *arena_take(struct arena *arena, struct sa_buffer *buffer) SA_NEVER_NULL;
 void *arena_grow(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size) SA_NEVER_NULL;
+/* For what lies elsewhere but should last as long. The latest is released first. */
+void arena_on_finish(struct arena *arena, void (*release)(void *data), void *data);
 /* Leaves the arena empty and usable. */
 void arena_finish(struct arena *arena);
 

@@ -4,16 +4,21 @@
 
 #include "sandaudit/text.h"
 
+/* Apart, so that the usual case is small enough to be inlined. */
+__attribute__((noinline)) static void grow(struct sa_buffer *buffer, size_t extra)
+{
+    if (extra > SIZE_MAX / 4 - buffer->length)
+        sa_out_of_memory();
+    size_t needed = buffer->length + extra + 1;
+    buffer->capacity = needed + needed / 2 + 64;
+    buffer->data = sa_resize(buffer->data, buffer->capacity, 1);
+    buffer->data[buffer->length] = '\0';
+}
+
 char *sa_buffer_reserve(struct sa_buffer *buffer, size_t extra)
 {
-    if (!buffer->data || extra >= buffer->capacity - buffer->length) {
-        if (extra > SIZE_MAX / 4 - buffer->length)
-            sa_out_of_memory();
-        size_t needed = buffer->length + extra + 1;
-        buffer->capacity = needed + needed / 2 + 64;
-        buffer->data = sa_resize(buffer->data, buffer->capacity, 1);
-        buffer->data[buffer->length] = '\0';
-    }
+    if (!buffer->data || extra >= buffer->capacity - buffer->length)
+        grow(buffer, extra);
     return buffer->data + buffer->length;
 }
 
@@ -37,6 +42,16 @@ void sa_buffer_repeat(struct sa_buffer *buffer, char byte, size_t count)
     memset(end, byte, count);
     end[count] = '\0';
     buffer->length += count;
+}
+
+void sa_buffer_add_number(struct sa_buffer *buffer, size_t number)
+{
+    char digits[3 * sizeof number];
+    char *first = digits + sizeof digits;
+    do
+        *--first = (char)('0' + number % 10);
+    while (number /= 10);
+    sa_buffer_add_bytes(buffer, first, (size_t)(digits + sizeof digits - first));
 }
 
 void sa_buffer_printf(struct sa_buffer *buffer, const char *format, ...)

@@ -1,6 +1,6 @@
 #include "sandaudit/memory.h"
 
-#include <stdint.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,10 +30,11 @@ void *sa_alloc(size_t count, size_t size)
 
 void *sa_resize(void *memory, size_t count, size_t size)
 {
-    if (size && count > SIZE_MAX / size)
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes))
         sa_out_of_memory();
-    size_t bytes = count * size;
-    void *resized = realloc(memory, bytes ? bytes : 1);
+    bytes += !bytes;
+    void *resized = memory ? realloc(memory, bytes) : malloc(bytes);
     if (!resized)
         sa_out_of_memory();
     return resized;
@@ -53,10 +54,43 @@ char *sa_copy(const char *text)
     return sa_copy_bytes(text, strlen(text));
 }
 
+/* Most formats only join strings, for which vsnprintf takes five times as long. Returns whether this one does and fits.
+ */
+static bool join(char *to, size_t room, const char *format, va_list arguments)
+{
+    for (;;) {
+        const char *part = format;
+        size_t length = 0;
+        if (format[0] == '%') {
+            part = format[1] == 's' ? va_arg(arguments, const char *) : NULL;
+            length = part ? strlen(part) : room;
+            format += 2;
+        } else {
+            const char *next = strchr(format, '%');
+            length = next ? (size_t)(next - format) : strlen(format);
+            format += length;
+        }
+        if (!part || length >= room)
+            return false;
+        memcpy(to, part, length);
+        to += length;
+        room -= length;
+        if (!*format) {
+            *to = '\0';
+            return true;
+        }
+    }
+}
+
 char *sa_vformat(const char *format, va_list arguments)
 {
-    char brief[256];
+    char brief[512];
     va_list again;
+    va_copy(again, arguments);
+    bool joined = join(brief, sizeof brief, format, again);
+    va_end(again);
+    if (joined)
+        return sa_copy(brief);
     va_copy(again, arguments);
     int length = vsnprintf(brief, sizeof brief, format, arguments);
     if (length < 0)

@@ -10,6 +10,7 @@ core_sources += files(
   'quantity.c',
   'range_set.c',
   'span.c',
+  'span_parse.c',
   'stand_in.c',
   'text.c',
   'tree.c',

@@ -64,5 +64,7 @@ void path_add_key(struct sa_buffer *path, const char *key, size_t length)
 
 void path_add_index(struct sa_buffer *path, size_t index)
 {
-    sa_buffer_printf(path, "[%zu]", index);
+    sa_buffer_add(path, "[");
+    sa_buffer_add_number(path, index);
+    sa_buffer_add(path, "]");
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/word.h"
+
 struct span span_of(const char *text, size_t length)
 {
     while (length && text[length - 1] == '\n')
@@ -31,48 +33,97 @@ bool span_is_unset(struct span span)
     return !span.start || *span.start == 'n';
 }
 
-bool span_is(struct span span, const char *text)
+const char *span_skip_string(const char *at, const char *end)
 {
-    size_t length = strlen(text);
-    return span_is_string(span) && span.length == length + 2 && memcmp(span.start + 1, text, length) == 0;
+    for (at++; at < end;) {
+        uint64_t word = word_before(at, end);
+        uint64_t marks = word_mark(word, '"') | word_mark(word, '\\');
+        if (!marks) {
+            at += end - at < WORD_SIZE ? end - at : WORD_SIZE;
+            continue;
+        }
+        at += word_first_mark(marks);
+        if (*at++ == '"')
+            return at;
+        at += at < end;
+    }
+    return end;
 }
 
-static const char *skip_string(const char *at, const char *end)
+/* The compiler maps this to the processor's vectors, where it has any. */
+typedef signed char block __attribute__((vector_size(2 * WORD_SIZE)));
+
+struct marks {
+    uint64_t words[2];
+};
+
+static inline struct marks marks_of(block matches)
 {
-    for (;;) {
-        at = memchr(at + 1, '"', (size_t)(end - at - 1));
-        if (!at)
-            return end;
-        const char *escapes = at;
-        while (escapes[-1] == '\\')
-            escapes--;
-        if ((at - escapes) % 2 == 0)
-            return at + 1;
+    const char *bytes = (const char *)&matches;
+    return (struct marks){{word_at(bytes) & ALL_MARKS, word_at(bytes + WORD_SIZE) & ALL_MARKS}};
+}
+
+struct nesting {
+    size_t depth;
+    uint64_t quoted; /* all marks while a string is open */
+};
+
+/* Returns the end of the container, if it is within the word at `at`, which has no escape. */
+static inline const char *pass_word(struct nesting *nesting, const char *at, uint64_t quotes, uint64_t brackets)
+{
+    uint64_t in_string = nesting->quoted ^ word_running_count(quotes) << 7;
+    nesting->quoted = -(in_string >> 63);
+    for (brackets &= ~in_string; brackets; brackets &= brackets - 1) {
+        const char *bracket = at + word_first_mark(brackets);
+        nesting->depth += *bracket == '{' || *bracket == '[' ? 1 : (size_t)-1;
+        if (!nesting->depth)
+            return bracket + 1;
     }
+    return NULL;
+}
+
+/* Loading spends more time here than anywhere else. */
+const char *span_skip_container(const char *at, const char *end)
+{
+    struct nesting nesting = {0};
+    const char *found = NULL;
+    while (!found && at < end) {
+        block bytes = {0};
+        size_t length = (size_t)(end - at) < sizeof bytes ? (size_t)(end - at) : sizeof bytes;
+        if (length == sizeof bytes)
+            memcpy(&bytes, at, sizeof bytes);
+        else
+            memcpy(&bytes, at, length);
+        struct marks escapes = marks_of(bytes == '\\');
+        if (escapes.words[0] | escapes.words[1]) {
+            /* This step ends with the escape, and takes no notice of what that stands for. */
+            static const block places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+            size_t first = (size_t)((const char *)memchr(at, '\\', length) - at);
+            bytes &= places < (signed char)first;
+            length = first + 1 + (at + first + 1 < end);
+        }
+        /* Square brackets differ from curly ones in one bit. */
+        struct marks quotes = marks_of(bytes == '"');
+        struct marks brackets = marks_of(((bytes | ' ') == '{') | ((bytes | ' ') == '}'));
+        found = pass_word(&nesting, at, quotes.words[0], brackets.words[0]);
+        found = found ? found : pass_word(&nesting, at + WORD_SIZE, quotes.words[1], brackets.words[1]);
+        at += length;
+    }
+    return found ? found : end;
+}
+
+const char *span_skip_word(const char *at, const char *end)
+{
+    while (at < end && *at != ',' && *at != '\n' && *at != '}' && *at != ']')
+        at++;
+    return at;
 }
 
 static const char *skip_value(const char *at, const char *end)
 {
     if (*at == '"')
-        return skip_string(at, end);
-    if (*at != '{' && *at != '[') {
-        while (at < end && *at != ',' && *at != '\n' && *at != '}' && *at != ']')
-            at++;
-        return at;
-    }
-    size_t depth = 0;
-    while (at < end) {
-        if (*at == '"') {
-            at = skip_string(at, end);
-            continue;
-        }
-        char byte = *at++;
-        if (byte == '{' || byte == '[')
-            depth++;
-        else if ((byte == '}' || byte == ']') && --depth == 0)
-            break;
-    }
-    return at;
+        return span_skip_string(at, end);
+    return *at == '{' || *at == '[' ? span_skip_container(at, end) : span_skip_word(at, end);
 }
 
 static struct span take_value(const char *at, const char *end)
@@ -109,6 +160,18 @@ struct span span_member(struct span map, const char *key)
     return found;
 }
 
+bool span_mentions(struct span span, const char *text)
+{
+    size_t length = strlen(text);
+    for (size_t at = 0; at + length <= span.length; at++) {
+        const char *first = memchr(span.start + at, *text, span.length - length - at + 1);
+        if (!first || memcmp(first, text, length) == 0)
+            return first != NULL;
+        at = (size_t)(first - span.start);
+    }
+    return false;
+}
+
 void span_add_string(struct span span, struct sa_buffer *out)
 {
     if (!span_is_string(span))
@@ -125,19 +188,7 @@ void span_add_string(struct span span, struct sa_buffer *out)
 size_t span_count_lines(const char *start, const char *end)
 {
     size_t lines = 0;
-    for (; start < end; start++)
-        lines += *start == '\n';
-    return lines;
-}
-
-json_t *span_parse(struct span span)
-{
-    if (!span.start)
-        return NULL;
-    json_error_t error;
-    json_t *tree = json_loadb(span.start, span.length, JSON_DECODE_ANY, &error);
-    /* Compact text always parses. Going on without the tree would read a field as unset, and could pass it. */
-    if (!tree)
-        sa_out_of_memory();
-    return tree;
+    for (; end - start > WORD_SIZE; start += WORD_SIZE)
+        lines += word_running_count(word_mark(word_at(start), '\n')) >> 56;
+    return lines + (word_running_count(word_mark(word_before(start, end), '\n')) >> 56);
 }

@@ -13,6 +13,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 #include "sandaudit/text.h"
 
@@ -36,17 +37,30 @@ bool span_is_list(struct span span);
 bool span_is_string(struct span span);
 /* Absent or null. */
 bool span_is_unset(struct span span);
-/* Whether it is the string `text`, which must need no escapes. */
-bool span_is(struct span span, const char *text);
+
+/* Whether it is the string `text`, which must need no escapes. Inline, so that a literal's length is known. */
+static inline bool span_is(struct span span, const char *text)
+{
+    size_t length = strlen(text);
+    return span.length == length + 2 && span.start && *span.start == '"' && memcmp(span.start + 1, text, length) == 0;
+}
 
 /* Start with `(struct span_cursor){.container = span}`. Anything but a map or list has nothing in it. */
 bool span_next(struct span_cursor *cursor);
 struct span span_member(struct span map, const char *key);
+/* Whether `text` stands anywhere in it: a quick way to rule out a walk. */
+bool span_mentions(struct span span, const char *text);
+/* For walking the text itself: where the value that starts at `at` ends. A word is a number, a boolean or null. */
+const char *span_skip_container(const char *at, const char *end);
+const char *span_skip_string(const char *at, const char *end);
+const char *span_skip_word(const char *at, const char *end);
 
 /* Adds a string's decoded text, and nothing for another value. */
 void span_add_string(struct span span, struct sa_buffer *out);
 size_t span_count_lines(const char *start, const char *end);
 /* Returns a new reference, or NULL for an absent value. */
 json_t *span_parse(struct span span);
+/* Leaves every list empty. */
+json_t *span_parse_without_items(struct span span);
 
 #endif

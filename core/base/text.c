@@ -5,6 +5,7 @@
 
 #include "base/quote.h"
 #include "base/stand_in.h"
+#include "base/word.h"
 
 struct character {
     utf8proc_int32_t code; /* negative for a byte that is not UTF-8 */
@@ -30,16 +31,22 @@ static bool is_visible(utf8proc_int32_t code)
            category != UTF8PROC_CATEGORY_ZP && code != 0xfffe && code != 0xffff;
 }
 
+/* Adds the printable ASCII at the start, up to a quote or a backslash, and returns the rest. */
+static const char *add_plain(struct sa_buffer *buffer, const char *text, const char *end)
+{
+    const char *at = text;
+    for (uint64_t marks = 0; !marks; at += marks ? word_first_mark(marks) : WORD_SIZE) {
+        uint64_t word = word_before(at, end);
+        marks = word_mark_special(word) | word_mark(word, 0x7f);
+    }
+    sa_buffer_add_bytes(buffer, text, (size_t)(at - text));
+    return at;
+}
+
 static void add_escaped(struct sa_buffer *buffer, const char *text)
 {
-    for (;;) {
-        size_t plain = 0;
-        while (text[plain] >= ' ' && text[plain] <= '~')
-            plain++;
-        sa_buffer_add_bytes(buffer, text, plain);
-        text += plain;
-        if (!*text)
-            break;
+    const char *end = text + strlen(text);
+    while ((text = add_plain(buffer, text, end)) < end) {
         struct character next = next_character(text);
         if (is_visible(next.code))
             sa_buffer_add_bytes(buffer, text, next.length);
@@ -84,14 +91,8 @@ bool quote_is_visible(const char *text)
 void quote_add(struct sa_buffer *out, const char *text)
 {
     sa_buffer_add_bytes(out, "\"", 1);
-    for (;;) {
-        size_t plain = 0;
-        while (text[plain] >= ' ' && text[plain] <= '~' && text[plain] != '"' && text[plain] != '\\')
-            plain++;
-        sa_buffer_add_bytes(out, text, plain);
-        text += plain;
-        if (!*text)
-            break;
+    const char *end = text + strlen(text);
+    while ((text = add_plain(out, text, end)) < end) {
         struct character next = next_character(text);
         if (*text == '"' || *text == '\\')
             sa_buffer_add(out, *text == '"' ? "\\\"" : "\\\\");

@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "analysis/account.h"
-#include "analysis/rbac/rights.h"
+#include "analysis/rbac/creators.h"
 #include "cluster/coverage.h"
 
 struct standing {
@@ -52,26 +51,6 @@ static const struct sa_object *find_obstacle(struct scene *scene, const char *ns
     return NULL;
 }
 
-static bool may_create_pods_in(struct scene *scene, struct workload *workload, const char *ns)
-{
-    static const char *const resources[][2] = {
-        {"", "pods"}, {"batch", "jobs"}, {"apps", "deployments"}, {"agents.x-k8s.io", "sandboxes"}};
-    struct arena arena = {0};
-    struct reader reader = {.arena = &arena};
-    const struct pod *pod = pod_view(scene, workload, workload->object, &reader);
-    bool may = workload->role == SA_ROLE_SPAWNER && strcmp(pod->ns, ns) == 0;
-    const struct rights *rights = workload->kind && token_of(pod).reaches != MATCH_NO
-                                      ? rights_of_account(scene, pod->ns, account_of(pod).name)
-                                      : NULL;
-    for (size_t i = 0; rights && i < SA_COUNT(resources); i++)
-        may |= rights_allow(rights,
-                            &(struct request){
-                                .verb = "create", .group = resources[i][0], .resource = resources[i][1], .ns = ns}) !=
-               MATCH_NO;
-    arena_finish(&arena);
-    return may;
-}
-
 static const char *find_unseen(struct scene *scene, const char *ns)
 {
     if (strcmp(ns, "default") == 0 || sa_text_starts_with(ns, "kube-"))
@@ -79,15 +58,18 @@ static const char *find_unseen(struct scene *scene, const char *ns)
     for (enum kind_id kind = 0; kind < KIND_COUNT; kind++)
         if (workload_kind_of(kind_get(kind)) && !coverage_has(scene->cluster, kind, ns))
             return arena_format(&scene->arena, "its %s objects were not read", kind_get(kind)->name);
-    for (size_t i = 0; i < scene->workloads.count; i++) {
-        struct workload *workload = scene->workloads.items[i];
-        const struct sa_identity *id = &workload->object->id;
-        if (strcmp(id->ns, ns) == 0 && (!workload->kind || comes_from_elsewhere(scene, workload)))
+    const struct workload *creator = creator_in(scene, ns);
+    const struct sa_identity *by = creator ? &creator->object->id : NULL;
+    struct workload_list workloads = scene_workloads_in(scene, ns);
+    /* Of several reasons, that of the earliest workload. */
+    for (size_t i = 0; i < workloads.count && !(by && strcmp(by->ns, ns) < 0); i++) {
+        const struct sa_identity *id = &workloads.items[i]->object->id;
+        if (!workloads.items[i]->kind || comes_from_elsewhere(scene, workloads.items[i]))
             return arena_format(&scene->arena, "whatever made %s %s may make other pods", id->kind, id->name);
-        if (workload->role && workload->role != SA_ROLE_SANDBOX && may_create_pods_in(scene, workload, ns))
-            return arena_format(&scene->arena, "%s %s/%s may create pods there", id->kind, id->ns, id->name);
+        if (workloads.items[i] == creator)
+            break;
     }
-    return NULL;
+    return by ? arena_format(&scene->arena, "%s %s/%s may create pods there", by->kind, by->ns, by->name) : NULL;
 }
 
 static const char *unseen_pods_in(struct scene *scene, const char *ns, struct arena *scratch)

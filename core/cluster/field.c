@@ -8,9 +8,8 @@
 
 static struct field *child(const struct field *parent, const char *key, size_t position, json_t *value)
 {
-    struct field *field = ARENA_NEW(parent->reader->arena, struct field);
-    *field = (struct field){parent->reader, parent->object, parent, key, position, json_is_null(value) ? NULL : value};
-    return field;
+    struct field field = {parent->reader, parent->object, parent, key, position, json_is_null(value) ? NULL : value};
+    return arena_clone(parent->reader->arena, &field, 1, sizeof field);
 }
 
 void field_misread(const struct field *field, const char *expected)
@@ -38,13 +37,39 @@ bool field_is_map(const struct field *field)
     return expect(field, json_is_object(field->value), "a map");
 }
 
+static void release_trees(void *data)
+{
+    struct map *trees = data;
+    for (size_t i = 0; i < trees->entries.count; i++)
+        json_decref(trees->entries.items[i].value);
+    map_finish(trees);
+}
+
+static json_t *tree_of(const struct field *root, struct document *const *document)
+{
+    struct reader *reader = root->reader;
+    if (!*document || !root->object->kind->read_in_passing)
+        return document_tree(*document);
+    if (!reader->trees) {
+        reader->trees = ARENA_NEW(reader->arena, struct map);
+        arena_on_finish(reader->arena, release_trees, reader->trees);
+    }
+    const char *key = (const char *)document;
+    json_t *tree = map_get_bytes(reader->trees, key, sizeof(struct document *));
+    if (!tree) {
+        tree = (reader->skips_lists ? span_parse_without_items : span_parse)(document_text(*document));
+        map_put_bytes(reader->trees, key, sizeof(struct document *), tree);
+    }
+    return tree;
+}
+
 static const struct field *member(const struct field *map, const char *key, size_t length)
 {
     if (map->parent)
         return child(map, key, length, field_is_map(map) ? json_object_getn(map->value, key, length) : NULL);
     if (length == strlen("spec") && memcmp(key, "spec", length) == 0)
-        return child(map, key, length, document_tree(map->object->spec));
-    return child(map, key, length, json_object_getn(document_tree(map->object->head), key, length));
+        return child(map, key, length, tree_of(map, &map->object->spec));
+    return child(map, key, length, json_object_getn(tree_of(map, &map->object->head), key, length));
 }
 
 const struct field *field_key(const struct field *map, const char *key)
@@ -55,7 +80,9 @@ const struct field *field_key(const struct field *map, const char *key)
 const struct field *field_get(const struct field *field, const char *path)
 {
     while (*path) {
-        size_t length = strcspn(path, ".");
+        size_t length = 0;
+        while (path[length] && path[length] != '.')
+            length++;
         field = member(field, path, length);
         path += length + (path[length] == '.');
     }

@@ -17,15 +17,17 @@ struct added_kind added_kinds[MOST_ADDED_KINDS];
 static struct kind kinds[KIND_COUNT] = {
     ROW(KIND_NAMESPACE, BUILT_IN("", "Namespace", "namespaces"), .short_name = "ns", .cluster_scoped = true),
     ROW(KIND_NODE, BUILT_IN("", "Node", "nodes"), .short_name = "no", .cluster_scoped = true),
-    ROW(KIND_POD, BUILT_IN("", "Pod", "pods"), .short_name = "po"),
-    ROW(KIND_DEPLOYMENT, BUILT_IN("apps", "Deployment", "deployments"), .short_name = "deploy"),
-    ROW(KIND_REPLICA_SET, BUILT_IN("apps", "ReplicaSet", "replicasets"), .short_name = "rs"),
-    ROW(KIND_STATEFUL_SET, BUILT_IN("apps", "StatefulSet", "statefulsets"), .short_name = "sts"),
-    ROW(KIND_DAEMON_SET, BUILT_IN("apps", "DaemonSet", "daemonsets"), .short_name = "ds"),
-    ROW(KIND_JOB, BUILT_IN("batch", "Job", "jobs")),
-    ROW(KIND_CRON_JOB, BUILT_IN("batch", "CronJob", "cronjobs"), .short_name = "cj"),
+    ROW(KIND_POD, BUILT_IN("", "Pod", "pods"), .short_name = "po", .read_in_passing = true),
+    ROW(KIND_DEPLOYMENT, BUILT_IN("apps", "Deployment", "deployments"), .short_name = "deploy",
+        .read_in_passing = true),
+    ROW(KIND_REPLICA_SET, BUILT_IN("apps", "ReplicaSet", "replicasets"), .short_name = "rs", .read_in_passing = true),
+    ROW(KIND_STATEFUL_SET, BUILT_IN("apps", "StatefulSet", "statefulsets"), .short_name = "sts",
+        .read_in_passing = true),
+    ROW(KIND_DAEMON_SET, BUILT_IN("apps", "DaemonSet", "daemonsets"), .short_name = "ds", .read_in_passing = true),
+    ROW(KIND_JOB, BUILT_IN("batch", "Job", "jobs"), .read_in_passing = true),
+    ROW(KIND_CRON_JOB, BUILT_IN("batch", "CronJob", "cronjobs"), .short_name = "cj", .read_in_passing = true),
     ROW(KIND_REPLICATION_CONTROLLER, BUILT_IN("", "ReplicationController", "replicationcontrollers"),
-        .short_name = "rc"),
+        .short_name = "rc", .read_in_passing = true),
     ROW(KIND_SERVICE_ACCOUNT, BUILT_IN("", "ServiceAccount", "serviceaccounts"), .short_name = "sa"),
     ROW(KIND_RUNTIME_CLASS, BUILT_IN("node.k8s.io", "RuntimeClass", "runtimeclasses"), .cluster_scoped = true),
     ROW(KIND_NETWORK_POLICY, BUILT_IN("networking.k8s.io", "NetworkPolicy", "networkpolicies"), .short_name = "netpol",
@@ -52,7 +54,7 @@ static struct kind kinds[KIND_COUNT] = {
     ROW(KIND_VALIDATING_WEBHOOK,
         BUILT_IN(ADMISSION, "ValidatingWebhookConfiguration", "validatingwebhookconfigurations"),
         .cluster_scoped = true),
-    ROW(KIND_SANDBOX, CUSTOM("agents.x-k8s.io", "Sandbox", "sandboxes")),
+    ROW(KIND_SANDBOX, CUSTOM("agents.x-k8s.io", "Sandbox", "sandboxes"), .read_in_passing = true),
     ROW(KIND_SANDBOX_TEMPLATE, CUSTOM("extensions.agents.x-k8s.io", "SandboxTemplate", "sandboxtemplates")),
     ROW(KIND_SANDBOX_CLAIM, CUSTOM("extensions.agents.x-k8s.io", "SandboxClaim", "sandboxclaims")),
     ROW(KIND_SANDBOX_WARM_POOL, CUSTOM("extensions.agents.x-k8s.io", "SandboxWarmPool", "sandboxwarmpools")),
@@ -159,6 +161,11 @@ const struct kind *kind_find(const char *api_version, const char *name)
     /* Calico's staged policies enforce nothing, and Multus's govern only further interfaces. */
     bool enforced = !sa_text_starts_with(name, "Staged") && strcmp(name, "MultiNetworkPolicy") != 0;
     return &kinds[enforced && sa_text_ends_with(name, "NetworkPolicy") ? KIND_OTHER_POLICY : KIND_OTHER];
+}
+
+bool kind_is_local(const struct kind *kind)
+{
+    return kind->read_in_passing || kind->id == KIND_EVENT || kind->id == KIND_RESOURCE_QUOTA;
 }
 
 void kind_add_resource(const struct kind *kind, struct sa_buffer *out)

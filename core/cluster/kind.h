@@ -111,6 +111,7 @@ struct kind {
     bool cluster_scoped;
     bool custom;
     bool network_policy;
+    bool read_in_passing; /* there are many, and each concerns one workload, so their trees are not kept */
 };
 
 /* The texts of a kind that the config adds. */
@@ -132,6 +133,8 @@ bool kind_add(const struct added_kind *added);
 const struct kind *kind_get(enum kind_id id);
 /* Never NULL: a kind without a row is one of the last two. */
 const struct kind *kind_find(const char *api_version, const char *name);
+/* Whether its objects change often, and as a rule concern only their own namespace. */
+bool kind_is_local(const struct kind *kind);
 /* Adds the name that kubectl takes without doubt: "deployments.apps". */
 void kind_add_resource(const struct kind *kind, struct sa_buffer *out);
 

@@ -5,6 +5,8 @@ core_sources += files(
   'edit.c',
   'field.c',
   'kind.c',
+  'label_index.c',
+  'locator.c',
   'object.c',
   'object_create.c',
   'selector.c',

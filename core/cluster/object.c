@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/path.h"
 #include "cluster/token_volume.h"
 
 struct sa_object *object_retain(const struct sa_object *object)
@@ -96,47 +95,4 @@ json_t *object_tree(const struct sa_object *object)
         json_object_set_new(tree, "status", json_pack("{ss ss*}", "phase", object->phase, "podIP", object->pod_ip));
     json_decref(head);
     return tree;
-}
-
-/* Moves `cursor` to the member or item that the step names. */
-static bool find_step(struct span_cursor *cursor, const struct path_cursor *step)
-{
-    bool found = false;
-    size_t index = 0;
-    for (struct span_cursor next = *cursor; span_next(&next); index++) {
-        if (step->is_index ? index == step->index : span_is(next.key, sa_buffer_text(&step->key))) {
-            *cursor = next;
-            found = true;
-            if (step->is_index)
-                break;
-        }
-    }
-    return found;
-}
-
-size_t sa_object_line(const struct sa_object *object, const char *path)
-{
-    if (!object->id.file)
-        return 0;
-    struct span value = document_text(object->head);
-    const char *counted = value.start;
-    size_t counted_line = object->line;
-    size_t line = object->line;
-    struct path_cursor step = {.rest = path};
-    for (bool top = true; path_next(&step); top = false) {
-        struct span_cursor cursor = {.container = value};
-        if (!find_step(&cursor, &step))
-            break;
-        const char *start = cursor.key.start ? cursor.key.start : cursor.value.start;
-        line = counted_line += span_count_lines(counted, start);
-        counted = start;
-        value = cursor.value;
-        if (top && object->spec && span_is(cursor.key, "spec")) {
-            value = document_text(object->spec);
-            counted = value.start;
-            counted_line = object->spec_line;
-        }
-    }
-    path_cursor_finish(&step);
-    return line;
 }

@@ -242,6 +242,8 @@ static struct document *share_pod_spec(struct draft *draft, struct document_pool
 static bool was_out_of_memory(struct span statuses)
 {
     static const char *const states[] = {"state", "lastState"};
+    if (!span_mentions(statuses, "OOMKilled"))
+        return false;
     for (struct span_cursor status = {.container = statuses}; span_next(&status);)
         for (size_t i = 0; i < SA_COUNT(states); i++)
             if (span_is(span_member(span_member(span_member(status.value, states[i]), "terminated"), "reason"),

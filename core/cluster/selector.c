@@ -11,6 +11,17 @@ struct labels labels_read(const struct field *map)
     return labels;
 }
 
+struct labels *labels_copy(const struct labels *labels, struct arena *arena)
+{
+    size_t count = labels->list.count;
+    struct label *items = arena_clone(arena, labels->list.items, count, sizeof *items);
+    for (size_t i = 0; i < count; i++) {
+        items[i].key = arena_copy(arena, items[i].key);
+        items[i].value = items[i].value ? arena_copy(arena, items[i].value) : NULL;
+    }
+    return arena_clone(arena, &(struct labels){{items, count, count}, labels->incomplete}, 1, sizeof *labels);
+}
+
 const struct label *labels_find(const struct labels *labels, const char *key)
 {
     for (size_t i = 0; i < labels->list.count; i++)

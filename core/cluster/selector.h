@@ -44,6 +44,8 @@ struct selector {
 
 /* What is read from a field lives in its reader's arena. */
 struct labels labels_read(const struct field *map);
+/* With their strings, to outlast the reader. */
+struct labels *labels_copy(const struct labels *labels, struct arena *arena) SA_NEVER_NULL;
 const struct label *labels_find(const struct labels *labels, const char *key);
 /* Keeps a label that is there already. */
 void labels_add(struct labels *labels, struct label label, struct arena *arena);

@@ -7,7 +7,7 @@
 #include "sandaudit/review.h"
 
 struct waiver {
-    struct sa_waiver about;
+    struct sa_waiver about; /* first, so that it leads back to its waiver */
     struct target target;
     size_t position;  /* in the file's list, which also has those that were withdrawn */
     const char *time; /* here and below, NULL where it is not given */

@@ -40,18 +40,30 @@ static void consider_object(struct scene *scene, struct declaration *strictest, 
     consider(scene, strictest, place, object_annotation(object, ROLE_KEY));
 }
 
+static void read_template(struct scene *scene, struct declaration *strictest, const struct workload *workload,
+                          struct reader *reader)
+{
+    /* A CronJob has a Job's metadata on the way to the pod's. */
+    const struct field *template = field_get(field_root(reader, workload->object), workload->kind->template_path);
+    struct declaration place = {.object = workload->object, .on_template = true};
+    for (; template->parent; template = template->parent) {
+        consider(scene, strictest, place, field_string(field_key(field_labels(template), ROLE_KEY)));
+        consider(scene, strictest, place, field_string(field_key(field_annotations(template), ROLE_KEY)));
+    }
+}
+
 static void consider_template(struct scene *scene, struct declaration *strictest, const struct workload *workload)
 {
     const struct sa_object *object = workload->object;
     if (!workload->kind || !object->spec || !strstr(document_text(object->spec).start, ROLE_KEY))
         return;
-    /* A CronJob has a Job's metadata on the way to the pod's. */
-    const struct field *template = field_get(field_root(&scene->reader, object), workload->kind->template_path);
-    struct declaration place = {.object = object, .on_template = true};
-    for (; template->parent; template = template->parent) {
-        consider(scene, strictest, place, field_string(field_key(field_labels(template), ROLE_KEY)));
-        consider(scene, strictest, place, field_string(field_key(field_annotations(template), ROLE_KEY)));
-    }
+    struct arena scratch = {0};
+    struct reader reader = {.arena = &scratch, .skips_lists = true};
+    read_template(scene, strictest, workload, &reader);
+    /* Again, for the record. */
+    if (reader.misreads.count)
+        read_template(scene, strictest, workload, &scene->reader);
+    arena_finish(&scratch);
 }
 
 /* A built-in owner keeps its role to itself: a spawner often owns what it creates. */

@@ -178,7 +178,10 @@ static void find_roles(struct scene *scene)
     struct search search = {.scene = scene, .skimmer.scene = scene};
     matcher_start(&search.skimmer.matcher, scene->config, &search.arena);
     infer_roles(&search);
+    size_t with_pods = scene->workloads.count;
     add_podless(&search);
+    if (scene->workloads.count > with_pods)
+        scene_sort(scene);
     skimmer_finish(&search.skimmer);
     map_finish(&search.owners);
     arena_finish(&search.arena);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/neighbourhood.h"
 #include "analysis/pod.h"
 #include "analysis/rbac/binding.h"
 #include "discover/discover.h"
@@ -13,6 +14,10 @@ struct backends {
     SA_LIST(struct dossier *) list;
 };
 
+struct namesakes {
+    SA_LIST(const struct sa_object *) accounts;
+};
+
 struct survey {
     struct matcher *matcher;
     struct scene *scene;
@@ -22,6 +27,7 @@ struct survey {
     struct map recipes;       /* a sandbox's image, or a template's name, to its workload */
     struct map agent_images;  /* to their workloads */
     struct map families;      /* to an agent or tool server of that family */
+    struct map namesakes;     /* by an account's name */
 };
 
 static void put_by_address(struct map *map, const void *key, void *value, struct arena *arena)
@@ -50,6 +56,7 @@ static void survey_finish(struct survey *survey)
     map_finish(&survey->recipes);
     map_finish(&survey->agent_images);
     map_finish(&survey->families);
+    map_finish(&survey->namesakes);
 }
 
 static const char *name_of(const struct survey *survey, const struct sa_object *object)
@@ -95,10 +102,14 @@ static const struct backends *backends_of(struct survey *survey, const struct sa
     struct reader reader = {.arena = arena};
     struct selector selector = {0};
     selector_add_map(&selector, field_get(field_root(&reader, service), "spec.selector"));
+    if (!selector.requirements.count)
+        return backends;
     struct workload_list workloads = scene_workloads_in(survey->scene, service->id.ns);
-    for (size_t i = 0; i < workloads.count && selector.requirements.count; i++) {
-        struct dossier *dossier = get_by_address(&survey->by_workload, workloads.items[i]);
-        if (dossier && selector_match(&selector, workload_labels(survey->scene, workloads.items[i])) == MATCH_YES)
+    struct places places = neighbours_to_try(survey->scene, service->id.ns, &selector, arena);
+    for (size_t i = 0; i < places.count; i++) {
+        struct workload *workload = workloads.items[places.items[i]];
+        struct dossier *dossier = get_by_address(&survey->by_workload, workload);
+        if (dossier && selector_match(&selector, workload_labels(survey->scene, workload)) == MATCH_YES)
             ARENA_APPEND(arena, backends->list, dossier);
     }
     return backends;
@@ -187,6 +198,20 @@ static void read_rights(struct survey *survey, struct dossier *dossier)
             read_managed_resources(survey, grants->list.items[i], &dossier->clues);
 }
 
+static const struct namesakes *namesakes_of(struct survey *survey, const char *name)
+{
+    struct object_list all = cluster_all(survey->scene->cluster, KIND_SERVICE_ACCOUNT);
+    for (size_t i = survey->namesakes.entries.count ? all.count : 0; i < all.count; i++) {
+        struct namesakes *namesakes = map_get(&survey->namesakes, all.items[i]->id.name);
+        if (!namesakes) {
+            namesakes = ARENA_NEW(survey->matcher->arena, struct namesakes);
+            map_put(&survey->namesakes, all.items[i]->id.name, namesakes);
+        }
+        ARENA_APPEND(survey->matcher->arena, namesakes->accounts, all.items[i]);
+    }
+    return map_get(&survey->namesakes, name);
+}
+
 /* A rendered chart often gives the namespace of its account and bindings, and leaves out its workload's. */
 static void read_namesake(struct survey *survey, struct dossier *dossier)
 {
@@ -195,15 +220,13 @@ static void read_namesake(struct survey *survey, struct dossier *dossier)
     if (cluster->input != SA_INPUT_MANIFESTS || strcmp(dossier->workload->object->id.ns, "default") != 0 || !account ||
         strcmp(account, "default") == 0)
         return;
-    struct object_list accounts = cluster_all(cluster, KIND_SERVICE_ACCOUNT);
-    for (size_t i = 0; i < accounts.count; i++) {
-        if (strcmp(accounts.items[i]->id.name, account) != 0)
-            continue;
-        const struct grants *grants =
-            &holding_of(survey->scene, AUDIENCE_ACCOUNT, accounts.items[i]->id.ns, account)->all;
+    const struct namesakes *namesakes = namesakes_of(survey, account);
+    for (size_t i = 0; namesakes && i < namesakes->accounts.count; i++) {
+        const struct sa_object *namesake = namesakes->accounts.items[i];
+        const struct grants *grants = &holding_of(survey->scene, AUDIENCE_ACCOUNT, namesake->id.ns, account)->all;
         for (size_t g = 0; g < grants->list.count; g++)
             if (is_meant(grants->list.items[g], POWER_START_SANDBOXES))
-                matcher_note(survey->matcher, FACT_NAMESAKE_CREATES_SANDBOXES, name_of(survey, accounts.items[i]),
+                matcher_note(survey->matcher, FACT_NAMESAKE_CREATES_SANDBOXES, name_of(survey, namesake),
                              &dossier->clues);
     }
 }

@@ -1,6 +1,6 @@
 /* The JSON report, written as it goes: a tree of it would outweigh the audit. docs/reports.md gives its fields. */
 #include "base/quote.h"
-#include "cluster/object.h"
+#include "cluster/locator.h"
 #include "sandaudit/report.h"
 
 /* `lead` is what comes before the value, such as `, "name": `. */
@@ -25,7 +25,7 @@ static void add_number(struct sa_buffer *out, const char *lead, bool is_set, siz
 {
     sa_buffer_add(out, lead);
     if (is_set)
-        sa_buffer_printf(out, "%zu", number);
+        sa_buffer_add_number(out, number);
     else
         sa_buffer_add(out, "null");
 }
@@ -136,27 +136,37 @@ static void add_candidates(const struct sa_audit *audit, struct sa_buffer *out)
     sa_buffer_add(out, "]");
 }
 
-static void add_one_evidence(const struct sa_evidence *evidence, struct sa_buffer *name, struct sa_buffer *out)
+/* What one piece of evidence leaves for the next. */
+struct citer {
+    struct locator locator;
+    const struct sa_object *named;
+    struct sa_buffer name;
+};
+
+static void add_one_evidence(const struct sa_evidence *evidence, struct citer *citer, struct sa_buffer *out)
 {
     const struct sa_object *object = evidence->object;
-    sa_buffer_truncate(name, 0);
-    sa_report_object_name(object, name);
-    add_text(out, "{\"object\": ", name->data);
+    if (citer->named != object) {
+        citer->named = object;
+        sa_buffer_truncate(&citer->name, 0);
+        sa_report_object_name(object, &citer->name);
+    }
+    add_text(out, "{\"object\": ", citer->name.data);
     add_text(out, ", \"path\": ", evidence->path);
     add_text(out, ", \"value\": ", evidence->value);
     add_text(out, ", \"file\": ", object->id.file);
-    add_number(out, ", \"line\": ", object->id.file != NULL, sa_object_line(object, evidence->path));
+    add_number(out, ", \"line\": ", object->id.file != NULL, locator_line(&citer->locator, object, evidence->path));
     sa_buffer_add(out, "}");
 }
 
 /* Closes the map. */
-static void end_with_evidence(const struct sa_evidence *evidence, size_t count, struct sa_buffer *name,
+static void end_with_evidence(const struct sa_evidence *evidence, size_t count, struct citer *citer,
                               struct sa_buffer *out)
 {
     sa_buffer_add(out, ", \"evidence\": [");
     for (size_t i = 0; i < count; i++) {
         sa_buffer_add(out, i ? ", " : "");
-        add_one_evidence(&evidence[i], name, out);
+        add_one_evidence(&evidence[i], citer, out);
     }
     sa_buffer_add(out, "]}");
 }
@@ -172,7 +182,7 @@ static void add_threat(const struct sa_threat *threat, struct sa_buffer *out)
     sa_buffer_add(out, "]}");
 }
 
-static void add_finding(const struct sa_finding *finding, struct sa_buffer *name, struct sa_buffer *out)
+static void add_finding(const struct sa_finding *finding, struct citer *citer, struct sa_buffer *out)
 {
     add_text(out, "\n       {\"check\": ", finding->check->id);
     add_text(out, ", \"status\": ", sa_status_name(finding->status));
@@ -183,13 +193,12 @@ static void add_finding(const struct sa_finding *finding, struct sa_buffer *name
         start_waiver(", \"waiver\": ", finding->waiver, out);
         sa_buffer_add(out, "}");
     }
-    end_with_evidence(finding->evidence, finding->evidence_count, name, out);
+    end_with_evidence(finding->evidence, finding->evidence_count, citer, out);
 }
 
-static void add_workload(const struct sa_workload *workload, struct sa_buffer *out)
+static void add_workload(const struct sa_workload *workload, struct citer *citer, struct sa_buffer *out)
 {
     struct sa_score score = workload->score;
-    struct sa_buffer name = {0};
     add_identity(&workload->object->id, out);
     add_text(out, ", \"manager\": ", workload->manager);
     add_text(out, ",\n     \"role\": ", sa_role_name(workload->role));
@@ -212,20 +221,20 @@ static void add_workload(const struct sa_workload *workload, struct sa_buffer *o
         sa_buffer_add(out, i ? "," : "");
         add_text(out, "\n       {\"id\": ", signal->id);
         add_text(out, ", \"message\": ", signal->message);
-        end_with_evidence(signal->evidence, signal->evidence_count, &name, out);
+        end_with_evidence(signal->evidence, signal->evidence_count, citer, out);
     }
     sa_buffer_add(out, "],\n     \"findings\": [");
     for (size_t i = 0; i < workload->finding_count; i++) {
         sa_buffer_add(out, i ? "," : "");
-        add_finding(&workload->findings[i], &name, out);
+        add_finding(&workload->findings[i], citer, out);
     }
-    sa_buffer_finish(&name);
     sa_buffer_add(out, "]}");
 }
 
 void sa_report_json(const struct sa_audit *audit, FILE *out)
 {
     struct sa_buffer text = {0};
+    struct citer citer = {0};
     add_summary(audit, &text);
     add_coverage(audit->cluster, &text);
     add_remarks(audit, &text);
@@ -234,11 +243,13 @@ void sa_report_json(const struct sa_audit *audit, FILE *out)
     sa_buffer_add(&text, ",\n  \"workloads\": [");
     for (size_t i = 0; i < audit->workload_count; i++) {
         sa_buffer_add(&text, i ? "," : "");
-        add_workload(&audit->workloads[i], &text);
+        add_workload(&audit->workloads[i], &citer, &text);
         fwrite(text.data, 1, text.length, out);
         sa_buffer_truncate(&text, 0);
     }
     sa_buffer_add(&text, "]\n}\n");
     fwrite(text.data, 1, text.length, out);
     sa_buffer_finish(&text);
+    sa_buffer_finish(&citer.name);
+    locator_finish(&citer.locator);
 }

@@ -19,6 +19,7 @@ char *sa_buffer_reserve(struct sa_buffer *buffer, size_t extra) SA_NEVER_NULL;
 void sa_buffer_add_bytes(struct sa_buffer *buffer, const char *bytes, size_t length);
 void sa_buffer_add(struct sa_buffer *buffer, const char *text);
 void sa_buffer_repeat(struct sa_buffer *buffer, char byte, size_t count);
+void sa_buffer_add_number(struct sa_buffer *buffer, size_t number);
 void sa_buffer_printf(struct sa_buffer *buffer, const char *format, ...) SA_PRINTF(2, 3);
 void sa_buffer_truncate(struct sa_buffer *buffer, size_t length);
 const char *sa_buffer_text(const struct sa_buffer *buffer) SA_NEVER_NULL;

@@ -36,7 +36,7 @@ static void revise(void *data)
         return;
     struct sa_audit_options options = revision->base->audit->options;
     options.review = revision->review;
-    revision->result = snapshot_create(sa_cluster_share(revision->base->audit->cluster), &options);
+    revision->result = snapshot_create(sa_audit_create(sa_cluster_share(revision->base->audit->cluster), &options));
     revision->result->originals = revision->base->originals;
     revision->result->taken = revision->base->taken;
 }

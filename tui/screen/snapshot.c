@@ -5,14 +5,14 @@
 #include "sandaudit/review.h"
 #include "sandaudit/text.h"
 
-struct snapshot *snapshot_create(struct sa_cluster *cluster, const struct sa_audit_options *options)
+struct snapshot *snapshot_create(struct sa_audit *audit)
 {
     struct snapshot *snapshot = sa_alloc(1, sizeof *snapshot);
     snapshot->taken = time(NULL);
-    snapshot->audit = sa_audit_create(cluster, options);
+    snapshot->audit = audit;
     snapshot->inventory = sa_inventory_create(snapshot->audit);
     snapshot->causes = sa_causes_create(snapshot->audit);
-    snapshot->review = sa_review_share(options->review);
+    snapshot->review = sa_review_share(audit->options.review);
     snapshot->holders = 1;
     return snapshot;
 }

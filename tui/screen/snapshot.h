@@ -32,8 +32,8 @@ struct subject {
     const char *topic; /* a threat's or a context's name, which outlives the snapshot */
 };
 
-/* Takes over `cluster`. The caller is the one holder. */
-struct snapshot *snapshot_create(struct sa_cluster *cluster, const struct sa_audit_options *options);
+/* Takes over `audit`. The caller is the one holder. */
+struct snapshot *snapshot_create(struct sa_audit *audit);
 struct snapshot *snapshot_hold(struct snapshot *snapshot);
 void snapshot_release(struct snapshot *snapshot);
 

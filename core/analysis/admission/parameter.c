@@ -59,6 +59,7 @@ struct parameters parameters_find(struct scene *scene, const struct field *kind,
     if (field_string(field_get(reference, "namespace")))
         ns = field_text(field_get(reference, "namespace"));
 
+    scene->is_entangled |= kind_is_local(row);
     bool listed = row->id != KIND_OTHER;
     struct object_list objects = listed ? cluster_in(scene->cluster, row->id, row->cluster_scoped ? "" : ns)
                                         : cluster_all(scene->cluster, row->id);

@@ -1,6 +1,7 @@
 #include "analysis/network/exposure.h"
 
 #include "analysis/network/plugin.h"
+#include "analysis/network/sandbox_pods.h"
 
 static void doubt(struct exposure *exposure, const char *why, const struct field *evidence)
 {
@@ -62,8 +63,9 @@ static struct exposure *find_exposure(const struct pod *pod, enum direction dire
     SA_LIST(struct selection) selections = {0};
     struct sa_buffer key = {0};
     sa_buffer_add(&key, direction_name(direction));
-    for (size_t i = 0; i < list->policies.count; i++) {
-        const struct policy *policy = list->policies.items[i];
+    struct places places = policies_to_try(pod);
+    for (size_t i = 0; i < places.count; i++) {
+        const struct policy *policy = list->policies.items[places.items[i]];
         const struct rule_list *rules = &policy->directions[direction];
         /* A running pod is under the policies that exist, not those that a controller should have made. */
         if ((policy->generated && pod->admitted) || (!rules->isolates && !rules->rules.count))
@@ -92,41 +94,6 @@ struct exposure *exposure_of(const struct pod *pod, enum direction direction)
     return pod->exposures[direction];
 }
 
-struct sandbox_pod {
-    const struct workload *workload;
-    struct identity identity;
-};
-
-struct sandbox_pods {
-    SA_LIST(struct sandbox_pod) list;
-};
-
-static const struct sandbox_pods *all_sandbox_pods(struct scene *scene)
-{
-    struct sandbox_pods *pods = scene_recall(scene, "sandbox pods");
-    if (pods)
-        return pods;
-    pods = ARENA_NEW(&scene->arena, struct sandbox_pods);
-    for (size_t i = 0; i < scene->workloads.count; i++) {
-        struct workload *workload = scene->workloads.items[i];
-        if (workload->role != SA_ROLE_SANDBOX)
-            continue;
-        struct arena scratch = {0};
-        struct sandbox_pod pod = {
-            workload, identity_of(pod_view(scene, workload, workload->object, &(struct reader){.arena = &scratch}))};
-        arena_finish(&scratch);
-        pod.identity.labels[LABELS_OF_POD] = workload_labels(scene, workload);
-        ARENA_APPEND(&scene->arena, pods->list, pod);
-        for (size_t p = 0; p < workload->pods.count; p++) {
-            struct labels labels = labels_read(field_labels(field_root(&scene->reader, workload->pods.items[p])));
-            pod.identity.labels[LABELS_OF_POD] = arena_clone(&scene->arena, &labels, 1, sizeof labels);
-            pod.identity.address = workload->pods.items[p]->pod_ip;
-            ARENA_APPEND(&scene->arena, pods->list, pod);
-        }
-    }
-    return scene_remember(scene, "sandbox pods", pods);
-}
-
 static void add_contact(struct sandbox_contact contacts[2], struct sandbox_contact contact)
 {
     if (contact.workload == contacts[0].workload) {
@@ -148,16 +115,39 @@ static bool may_open_a_pod(const struct reach *reach)
     return reach_pod(reach, &identity_of_anybody, &rule) != MATCH_NO;
 }
 
+static struct places pods_to_try(const struct reach *reach, const struct sandbox_pods *pods, struct arena *arena)
+{
+    struct places found = {0};
+    size_t steps = reach_steps_for_pods(reach, arena);
+    for (size_t i = 0; i < steps && found.count < pods->list.count; i++)
+        if (reach->steps.items[i].action == ACTION_ALLOW)
+            found = places_union(found, sandbox_pods_to_try(pods, reach->steps.items[i].rule, arena), arena);
+    return found;
+}
+
+static void note_peers(const struct pod *pod, const struct reach *reach)
+{
+    size_t steps = reach_steps_for_pods(reach, pod->arena);
+    for (size_t i = 0; i < steps; i++)
+        if (reach->steps.items[i].action == ACTION_ALLOW)
+            sandbox_pods_note_peers(pod->scene, reach->steps.items[i].rule, pod->arena);
+}
+
 struct sandbox_contact exposure_to_sandboxes(const struct pod *pod, enum bound bound)
 {
     struct exposure *exposure = exposure_of(pod, EGRESS);
     const struct reach *reach = &exposure->reaches[bound];
     struct sandbox_contact *contacts = exposure->contacts[bound];
+    if (exposure->noted_in[bound] != pod->scene->peers)
+        note_peers(pod, reach);
+    exposure->noted_in[bound] = pod->scene->peers;
     if (!exposure->contacts_known[bound] && may_open_a_pod(reach)) {
-        const struct sandbox_pods *pods = all_sandbox_pods(pod->scene);
-        for (size_t i = 0; i < pods->list.count && contacts[1].reachable != MATCH_YES; i++) {
-            struct sandbox_contact contact = {.workload = pods->list.items[i].workload};
-            contact.reachable = reach_pod(reach, &pods->list.items[i].identity, &contact.rule);
+        const struct sandbox_pods *pods = sandbox_pods_of(pod->scene);
+        struct places places = pods_to_try(reach, pods, pod->arena);
+        for (size_t i = 0; i < places.count && contacts[1].reachable != MATCH_YES; i++) {
+            const struct sandbox_pod *other = &pods->list.items[places.items[i]];
+            struct sandbox_contact contact = {.workload = other->workload};
+            contact.reachable = reach_pod(reach, &other->identity, &contact.rule);
             add_contact(contacts, contact);
         }
     }
@@ -170,10 +160,13 @@ bool exposure_rule_opens_sandbox(const struct pod *pod, const struct rule *rule)
 {
     if (exposure_to_sandboxes(pod, MOST_OPEN).reachable != MATCH_YES)
         return false;
-    const struct sandbox_pods *pods = all_sandbox_pods(pod->scene);
-    for (size_t i = 0; i < pods->list.count; i++) {
-        bool only_itself = pods->list.items[i].workload == pod->workload && pod_controller_kind(pod)->single_pod;
-        if (!only_itself && reach_rule_selects(rule, &pods->list.items[i].identity) == MATCH_YES)
+    sandbox_pods_note_peers(pod->scene, rule, pod->arena);
+    const struct sandbox_pods *pods = sandbox_pods_of(pod->scene);
+    struct places places = sandbox_pods_to_try(pods, rule, pod->arena);
+    for (size_t i = 0; i < places.count; i++) {
+        const struct sandbox_pod *other = &pods->list.items[places.items[i]];
+        bool only_itself = other->workload == pod->workload && pod_controller_kind(pod)->single_pod;
+        if (!only_itself && reach_rule_selects(rule, &other->identity) == MATCH_YES)
             return true;
     }
     return false;

@@ -103,3 +103,20 @@ enum match filter_match(const struct filter *filter, const struct identity *iden
     }
     return MATCH_MAYBE;
 }
+
+static void add_demands(const struct filter *filter, enum label_source source, struct selector *demands,
+                        struct arena *arena)
+{
+    if (filter->kind == FILTER_LABEL && filter->source == source)
+        ARENA_APPEND(arena, demands->requirements, filter->requirement);
+    bool needs_each = filter->kind == FILTER_ALL || (filter->kind == FILTER_ANY && filter->parts.count == 1);
+    for (size_t i = 0; needs_each && i < filter->parts.count; i++)
+        add_demands(filter->parts.items[i], source, demands, arena);
+}
+
+struct selector filter_demands(const struct filter *filter, enum label_source source, struct arena *arena)
+{
+    struct selector demands = {0};
+    add_demands(filter, source, &demands, arena);
+    return demands;
+}

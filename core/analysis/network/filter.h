@@ -38,5 +38,7 @@ struct filter *filter_add_selector(struct filter *all, enum label_source source,
 struct filter *filter_read(const struct field *peer, const char *ns) SA_NEVER_NULL;
 
 enum match filter_match(const struct filter *filter, const struct identity *identity);
+/* Requirements on those labels that all which it matches must meet. They may leave some out. */
+struct selector filter_demands(const struct filter *filter, enum label_source source, struct arena *arena);
 
 #endif

@@ -20,7 +20,7 @@ static const struct labels *labels_of(struct scene *scene, enum kind_id kind, co
         labels = scene_remember(scene, key, ARENA_NEW(&scene->arena, struct labels));
         const struct sa_object *object = cluster_find(scene->cluster, kind, ns, name);
         /* The server sets this label whatever a manifest says, so it goes first. */
-        labels_add(labels, (struct label){.key = NAME_LABEL, .value = name}, &scene->arena);
+        labels_add(labels, (struct label){.key = NAME_LABEL, .value = arena_copy(&scene->arena, name)}, &scene->arena);
         struct labels own = object ? labels_read(field_labels(field_root(&scene->reader, object))) : (struct labels){0};
         for (size_t i = 0; i < own.list.count; i++)
             labels_add(labels, own.list.items[i], &scene->arena);

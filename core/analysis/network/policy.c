@@ -92,6 +92,7 @@ static struct range_set cluster_addresses(struct scene *scene)
     struct range_set *known = scene_recall(scene, "cluster addresses");
     if (known)
         return *known;
+    scene->is_entangled = true;
     struct range_set usual = BLOCKS(arena, "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16");
     struct object_list pods = cluster_all(scene->cluster, KIND_POD);
     SA_LIST(struct range) others = {0};
@@ -250,4 +251,19 @@ const struct policy_list *policies_in(struct scene *scene, const char *ns)
     for (size_t i = 0; shared && i < shared->policies.count; i++)
         ARENA_APPEND(&scene->arena, list->policies, shared->policies.items[i]);
     return list;
+}
+
+struct places policies_to_try(const struct pod *pod)
+{
+    const char *key = arena_format(pod->arena, "policies by label in %s", pod->ns);
+    struct label_index *index = scene_recall(pod->scene, key);
+    if (!index) {
+        const struct policy_list *list = policies_in(pod->scene, pod->ns);
+        index = scene_remember(pod->scene, key, label_index_create(NULL, &pod->scene->arena));
+        for (size_t i = 0; i < list->policies.count; i++) {
+            struct selector demands = filter_demands(list->policies.items[i]->subject, LABELS_OF_POD, pod->arena);
+            label_index_add_selector(index, i, &demands);
+        }
+    }
+    return label_index_find_selectors(index, &pod->labels, pod->arena);
 }

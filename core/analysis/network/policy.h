@@ -3,6 +3,7 @@
 #define ANALYSIS_NETWORK_POLICY_H
 
 #include "analysis/network/rule.h"
+#include "cluster/label_index.h"
 
 enum direction {
     INGRESS,
@@ -48,6 +49,8 @@ struct policy_list {
 /* Those that may select pods of the namespace, with a stand-in for each kind that was not read there.
  * With "", those that are cluster-wide. */
 const struct policy_list *policies_in(struct scene *scene, const char *ns) SA_NEVER_NULL;
+/* Places in policies_in for the pod's namespace: at least those that may select the pod. */
+struct places policies_to_try(const struct pod *pod);
 const char *direction_name(enum direction direction);
 
 /* For the dialects: adds a policy that stands where a NetworkPolicy does and selects all pods of its namespace. */

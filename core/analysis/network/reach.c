@@ -216,6 +216,20 @@ const struct rule *reach_portless(const struct reach *reach, struct arena *arena
     return NULL;
 }
 
+size_t reach_steps_for_pods(const struct reach *reach, struct arena *arena)
+{
+    const struct step *pass = NULL;
+    for (size_t i = 0; i < reach->steps.count; i++) {
+        const struct step *step = &reach->steps.items[i];
+        if (step->action == ACTION_PASS)
+            pass = step;
+        if (step->action == ACTION_DENY && !(pass && pass->tier == step->tier) && step->rule->named_ports &&
+            holds_every_pod(step->rule) && !range_set_subtract(every_port(arena), step->rule->ports, arena).count)
+            return i;
+    }
+    return reach->steps.count;
+}
+
 enum match reach_rule_selects(const struct rule *rule, const struct identity *pod)
 {
     struct range address;
@@ -230,38 +244,59 @@ enum match reach_rule_selects(const struct rule *rule, const struct identity *po
     return any;
 }
 
+/* A step whose rule may select the pod that is asked about. */
+struct touch {
+    const struct step *step;
+    enum match match;
+};
+
+struct touches {
+    SA_LIST(struct touch) list;
+};
+
 /* `ports` is NULL for a named port, which may be any. With MATCH_MAYBE as `least`, each doubt counts for open. */
-static const struct rule *allowing_rule(const struct reach *reach, const struct identity *pod,
-                                        const struct range *ports, enum match least, size_t start)
+static const struct rule *allowing_rule(const struct touches *touches, const struct range *ports, enum match least,
+                                        size_t start)
 {
-    for (size_t i = start; i < reach->steps.count; i++) {
-        const struct step *step = &reach->steps.items[i];
-        enum match match = (ports ? range_set_contains(step->rule->ports, *ports) : step->rule->named_ports)
-                               ? reach_rule_selects(step->rule, pod)
-                               : MATCH_NO;
+    for (size_t i = start; i < touches->list.count; i++) {
+        const struct step *step = touches->list.items[i].step;
+        enum match match = touches->list.items[i].match;
+        if (!(ports ? range_set_contains(step->rule->ports, *ports) : step->rule->named_ports))
+            continue;
         if (step->action == ACTION_ALLOW && match >= least)
             return step->rule;
-        if (step->action == ACTION_ALLOW || match == MATCH_NO)
+        if (step->action == ACTION_ALLOW)
             continue;
         size_t next_tier = i;
-        while (reach->steps.items[next_tier].tier == step->tier)
+        while (next_tier < touches->list.count && touches->list.items[next_tier].step->tier == step->tier)
             next_tier++;
-        const struct rule *rule =
-            step->action == ACTION_PASS ? allowing_rule(reach, pod, ports, least, next_tier) : NULL;
+        const struct rule *rule = step->action == ACTION_PASS ? allowing_rule(touches, ports, least, next_tier) : NULL;
         if (match == MATCH_YES || (least == MATCH_YES) == !rule)
             return rule;
     }
     return NULL;
 }
 
+static const struct rule *allowing_rule_on_any_port(const struct reach *reach, const struct touches *touches,
+                                                    enum match least)
+{
+    const struct rule *rule = NULL;
+    for (size_t i = 0; i <= reach->bands.count && !rule; i++)
+        rule = allowing_rule(touches, i < reach->bands.count ? &reach->bands.items[i].ports : NULL, least, 0);
+    return rule;
+}
+
 enum match reach_pod(const struct reach *reach, const struct identity *pod, const struct rule **rule)
 {
-    for (enum match least = MATCH_YES; least > MATCH_NO; least--) {
-        for (size_t i = 0; i <= reach->bands.count; i++) {
-            *rule = allowing_rule(reach, pod, i < reach->bands.count ? &reach->bands.items[i].ports : NULL, least, 0);
-            if (*rule)
-                return least;
-        }
+    struct touches touches = {0};
+    for (size_t i = 0; i < reach->steps.count; i++) {
+        struct touch touch = {&reach->steps.items[i], reach_rule_selects(reach->steps.items[i].rule, pod)};
+        if (touch.match != MATCH_NO)
+            SA_APPEND(touches.list, touch);
     }
-    return MATCH_NO;
+    enum match least = MATCH_YES;
+    while (least > MATCH_NO && !(*rule = allowing_rule_on_any_port(reach, &touches, least)))
+        least--;
+    free(touches.list.items);
+    return least;
 }

@@ -71,6 +71,8 @@ bool reach_drops_before(const struct reach *reach, const struct rule *rule, stru
                         struct range ports, struct arena *arena);
 /* A rule that may let through a protocol without ports, or NULL. */
 const struct rule *reach_portless(const struct reach *reach, struct arena *arena);
+/* How many steps can matter to a pod as the peer: the rest lie behind one that drops all traffic with pods. */
+size_t reach_steps_for_pods(const struct reach *reach, struct arena *arena);
 /* Whether the pod is reachable on some port, and by which rule. */
 enum match reach_pod(const struct reach *reach, const struct identity *pod, const struct rule **rule);
 

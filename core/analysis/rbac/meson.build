@@ -1,5 +1,6 @@
 core_sources += files(
   'binding.c',
+  'creators.c',
   'definition.c',
   'power.c',
   'rights.c',

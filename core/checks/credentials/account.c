@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/account.h"
+#include "analysis/neighbourhood.h"
 #include "analysis/rbac/rights.h"
 #include "checks/checklist.h"
 #include "cluster/coverage.h"
@@ -136,18 +137,6 @@ static void judge_cloud_identity(const struct pod *pod, struct verdict *verdict)
                  "no cloud identity shows on it or on ServiceAccount %s", account.name);
 }
 
-static const struct workload *other_user_of(const struct pod *pod, const char *account)
-{
-    struct workload_list workloads = scene_workloads_in(pod->scene, pod->ns);
-    for (size_t i = 0; i < workloads.count; i++) {
-        struct workload *other = workloads.items[i];
-        if (other != pod->workload &&
-            strcmp(account_of(pod_view(pod->scene, other, other->object, pod->reader)).name, account) == 0)
-            return other;
-    }
-    return NULL;
-}
-
 static const struct field *volume_around(const struct pod *pod, const struct field *field)
 {
     for (; field->parent && pod->volumes->value; field = field->parent)
@@ -167,7 +156,7 @@ static void fix_cloud_identity(const struct pod *pod, struct proposal *proposal)
         const struct field *volume = volume_around(pod, mark);
         bool on_account = mark->object != pod->root->object;
         if (on_account &&
-            (!coverage_has(pod->cluster, KIND_POD, pod->ns) || other_user_of(pod, mark->object->id.name))) {
+            (!coverage_has(pod->cluster, KIND_POD, pod->ns) || neighbour_using(pod, mark->object->id.name))) {
             propose_manual(proposal, "others may use ServiceAccount %s, so give it another, without an identity",
                            mark->object->id.name);
         } else if (!on_account && !volume && mark->key && selector_path &&

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/neighbourhood.h"
 #include "analysis/network/dialects/dialects.h"
 #include "analysis/network/exposure.h"
 #include "analysis/network/plugin.h"
@@ -143,8 +144,9 @@ json_t *served_ports(const struct pod *pod)
         FIELD_EACH (port, field_get(container->field, "ports"))
             keep_port(ports, field_get(port, "containerPort"), field_get(port, "protocol"));
     struct object_list services = cluster_in(pod->cluster, KIND_SERVICE, pod->ns);
-    for (size_t i = 0; i < services.count; i++) {
-        const struct field *spec = field_get(field_root(pod->reader, services.items[i]), "spec");
+    struct places places = services_to_try(pod);
+    for (size_t i = 0; i < places.count; i++) {
+        const struct field *spec = field_get(field_root(pod->reader, services.items[places.items[i]]), "spec");
         struct selector selector = {0};
         selector_add_map(&selector, field_get(spec, "selector"));
         if (!selector.requirements.count || selector_match(&selector, &pod->labels) == MATCH_NO)

@@ -1,5 +1,6 @@
 #include "checks/network/narrowing.h"
 
+#include "analysis/neighbourhood.h"
 #include "analysis/network/dialects/dialects.h"
 #include "analysis/network/exposure.h"
 #include "analysis/network/landmark.h"
@@ -98,30 +99,39 @@ static struct rule with_one_peer(const struct pod *pod, const struct rule *rule,
     return one;
 }
 
-/* `keep` is asked about each other workload that the policy selects. */
-static bool selects_only(const struct pod *pod, const struct sa_object *object,
-                         bool (*keep)(const struct pod *pod, const struct pod *other))
+/* What a policy selects and `keep` does not accept. Two, so that one is not the asker. */
+struct objectors {
+    bool unknown;
+    size_t count;
+    const struct workload *first;
+};
+
+static struct objectors find_objectors(const struct pod *pod, const struct sa_object *object,
+                                       bool (*keep)(const struct pod *pod, const struct pod *other))
 {
-    if (object == pod->workload->object)
-        return true;
     const struct policy_list *policies = policies_in(pod->scene, pod->ns);
     const struct filter *subject = NULL;
     for (size_t i = 0; i < policies->policies.count; i++)
         if (policies->policies.items[i]->origin && policies->policies.items[i]->origin->object == object)
             subject = policies->policies.items[i]->subject;
+    if (!subject || !coverage_has(pod->cluster, KIND_POD, pod->ns))
+        return (struct objectors){.unknown = true};
     struct workload_list workloads = scene_workloads_in(pod->scene, pod->ns);
-    bool only = subject && coverage_has(pod->cluster, KIND_POD, pod->ns);
-    for (size_t i = 0; only && i < workloads.count; i++) {
-        struct workload *workload = workloads.items[i];
+    struct selector demands = filter_demands(subject, LABELS_OF_POD, pod->arena);
+    struct places others = neighbours_to_try(pod->scene, pod->ns, &demands, pod->arena);
+    struct objectors found = {0};
+    for (size_t i = 0; found.count < 2 && i < others.count; i++) {
+        struct workload *workload = workloads.items[others.items[i]];
         struct arena arena = {0};
         struct reader reader = {.arena = &arena};
         const struct pod *other =
             pod_view(pod->scene, workload, workload->pods.count ? workload->pods.items[0] : workload->object, &reader);
         struct identity identity = identity_of(other);
-        only = workload == pod->workload || filter_match(subject, &identity) == MATCH_NO || keep(pod, other);
+        if (filter_match(subject, &identity) != MATCH_NO && !keep(pod, other) && !found.count++)
+            found.first = workload;
         arena_finish(&arena);
     }
-    return only;
+    return found;
 }
 
 static bool is_one_off_sandbox(const struct pod *pod)
@@ -142,19 +152,21 @@ static bool needs_no_metadata(const struct pod *pod, const struct pod *other)
            check_status(&check_cloud_identity, other) == SA_STATUS_PASS;
 }
 
-/* Workloads that would get the same answer share it, or a namespace of thousands would be walked for each. */
-static bool selects_only_once(const struct pod *pod, const struct sa_object *object,
-                              bool (*keep)(const struct pod *pod, const struct pod *other))
+/* Whether `keep` accepts each other workload that the policy selects. It may ask of `pod` only whether it is a one-off
+ * sandbox, so that the answer can be shared: a namespace of thousands would be walked for each otherwise. */
+static bool selects_only(const struct pod *pod, const struct sa_object *object,
+                         bool (*keep)(const struct pod *pod, const struct pod *other))
 {
-    if (!keep(pod, pod))
-        return selects_only(pod, object, keep);
-    const char *key = arena_format(pod->arena, "selects only %p %d", (const void *)object, keep == needs_no_metadata);
-    bool *only = scene_recall(pod->scene, key);
-    if (!only) {
-        only = scene_remember(pod->scene, key, ARENA_NEW(&pod->scene->arena, bool));
-        *only = selects_only(pod, object, keep);
+    if (object == pod->workload->object)
+        return true;
+    const char *key = arena_format(pod->arena, "objectors %p %d %d", (const void *)object, keep == needs_no_metadata,
+                                   is_one_off_sandbox(pod));
+    struct objectors *objectors = scene_recall(pod->scene, key);
+    if (!objectors) {
+        objectors = scene_remember(pod->scene, key, ARENA_NEW(&pod->scene->arena, struct objectors));
+        *objectors = find_objectors(pod, object, keep);
     }
-    return *only;
+    return !objectors->unknown && objectors->count == (objectors->first == pod->workload);
 }
 
 static bool carries_dns(const struct rule *rule)
@@ -248,7 +260,7 @@ void narrow_rules(const struct pod *pod, enum direction direction, struct propos
         const struct sa_object *policy = rule->origin->object;
         if (!is_too_wide(pod, rule, direction))
             continue;
-        bool own = is_editable(pod, rule) && selects_only_once(pod, policy, are_both_one_off);
+        bool own = is_editable(pod, rule) && selects_only(pod, policy, are_both_one_off);
         if (!is_editable(pod, rule) ||
             (!own && (pod->admitted || (is_one_off_sandbox(pod) && pod->root->object->uid)))) {
             propose_manual(proposal, "narrow %s%s", rule->name, is_editable(pod, rule) ? ", which others share" : "");
@@ -335,7 +347,7 @@ bool except_metadata(const struct pod *pod, struct proposal *proposal)
         if (!opens_any(rule, marks->credential_endpoints.items, marks->credential_endpoints.count, pod->arena))
             continue;
         if (!is_editable(pod, rule) || !opens_it_in_passing(pod, rule) ||
-            !selects_only_once(pod, rule->origin->object, needs_no_metadata))
+            !selects_only(pod, rule->origin->object, needs_no_metadata))
             return false;
         ARENA_APPEND(pod->arena, opening.list, rule);
     }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/neighbourhood.h"
 #include "base/stand_in.h"
 #include "checks/checklist.h"
 #include "cluster/coverage.h"
@@ -96,8 +97,9 @@ static bool is_sibling(const struct pod *pod, const struct selector *selector, s
 static bool spares_neighbours(const struct pod *pod, const struct selector *selector, bool *shared)
 {
     struct workload_list workloads = scene_workloads_in(pod->scene, pod->ns);
-    for (size_t i = 0; i < workloads.count; i++) {
-        struct workload *other = workloads.items[i];
+    struct places places = neighbours_to_try(pod->scene, pod->ns, selector, pod->arena);
+    for (size_t i = 0; i < places.count; i++) {
+        struct workload *other = workloads.items[places.items[i]];
         if (other == pod->workload || !may_select(pod, selector, other))
             continue;
         if (!is_sibling(pod, selector, other))

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/neighbourhood.h"
 #include "checks/rbac/chain.h"
 #include "checks/rbac/namespace.h"
 #include "discover/discover.h"
@@ -58,10 +59,12 @@ static struct backend *find_backend(struct scene *scene, const struct sa_object 
         scene->reader.misreads.count > misreads)
         return backend;
     struct workload_list workloads = scene_workloads_in(scene, service->id.ns);
-    for (size_t i = 0; i < workloads.count; i++) {
-        if (selector_match(&selector, workload_labels(scene, workloads.items[i])) != MATCH_YES)
+    struct places places = neighbours_to_try(scene, service->id.ns, &selector, &scene->arena);
+    for (size_t i = 0; i < places.count; i++) {
+        struct workload *workload = workloads.items[places.items[i]];
+        if (selector_match(&selector, workload_labels(scene, workload)) != MATCH_YES)
             continue;
-        backend->sandbox = workloads.items[i]->role == SA_ROLE_SANDBOX ? workloads.items[i] : NULL;
+        backend->sandbox = workload->role == SA_ROLE_SANDBOX ? workload : NULL;
         if (!backend->sandbox)
             break;
     }

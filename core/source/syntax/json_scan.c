@@ -3,6 +3,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/word.h"
 #include "source/syntax/token.h"
 #include "source/syntax/unicode.h"
 
@@ -14,8 +15,6 @@ struct scan {
     struct syntax_fault *fault;
     bool ran_out;
 };
-
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
 static void resume_copying(struct scan *scan)
 {
@@ -40,6 +39,17 @@ static bool fail(struct scan *scan, const char *expected)
     return json_fault_expected(scan->fault, scan->in.line, scan->ran_out ? NULL : scan->in.at, expected);
 }
 
+/* Most of what kubectl prints is this. It may leave a few spaces at the end of the input. */
+static inline const char *skip_indent(const char *at, const char *end)
+{
+    for (; end - at >= WORD_SIZE; at += WORD_SIZE) {
+        uint64_t others = word_at(at) ^ EACH_BYTE(' ');
+        if (others)
+            return at + word_first_mark(others);
+    }
+    return at;
+}
+
 /* Returns the next byte that is no white space, or NUL at the end. */
 static inline char peek(struct scan *scan)
 {
@@ -49,8 +59,7 @@ static inline char peek(struct scan *scan)
         if (*at == '\n') {
             *scan->to++ = '\n';
             scan->in.line++;
-            while (end - at > 4 && memcmp(at + 1, "    ", 4) == 0)
-                at += 4;
+            at = skip_indent(at + 1, end) - 1;
         } else if (*at != ' ' && *at != '\t' && *at != '\r') {
             break;
         }
@@ -67,26 +76,20 @@ static inline bool take(struct scan *scan, char wanted)
     return true;
 }
 
-/* token_is_plain for eight bytes at once. */
-static inline bool is_plain_word(uint64_t word)
-{
-    uint64_t marks = word | (word - EACH_BYTE(' ')) | ((word ^ EACH_BYTE('"')) - EACH_BYTE(1)) |
-                     ((word ^ EACH_BYTE('\\')) - EACH_BYTE(1));
-    return !(marks & EACH_BYTE(0x80));
-}
-
 static inline void copy_plain_bytes(struct scan *scan)
 {
     const char *at = scan->in.at;
     const char *end = scan->in.end;
     char *to = scan->to;
-    for (uint64_t word = 0; end - at >= (ptrdiff_t)sizeof word; at += sizeof word, to += sizeof word) {
-        memcpy(&word, at, sizeof word);
-        if (!is_plain_word(word))
-            break;
-        memcpy(to, &word, sizeof word);
+    uint64_t marks = 0;
+    while (!marks && end - at >= WORD_SIZE) {
+        marks = word_mark_special(word_at(at));
+        size_t plain = marks ? word_first_mark(marks) : WORD_SIZE;
+        memcpy(to, at, WORD_SIZE);
+        at += plain;
+        to += plain;
     }
-    while (at < end && token_is_plain(*at))
+    while (!marks && at < end && token_is_plain(*at))
         *to++ = *at++;
     scan->in.at = at;
     scan->to = to;

@@ -1,0 +1,25 @@
+/* Every sandbox of the cluster, as a policy's peer: each template and each running pod. */
+#ifndef ANALYSIS_NETWORK_SANDBOX_PODS_H
+#define ANALYSIS_NETWORK_SANDBOX_PODS_H
+
+#include "analysis/network/rule.h"
+#include "cluster/label_index.h"
+
+struct sandbox_pod {
+    const struct workload *workload;
+    struct identity identity;
+};
+
+struct sandbox_pods {
+    SA_LIST(struct sandbox_pod) list;
+    struct label_index *indexes[LABEL_SOURCE_COUNT];
+    struct range_set addresses;
+};
+
+const struct sandbox_pods *sandbox_pods_of(struct scene *scene) SA_NEVER_NULL;
+/* Places in the list: at least those that the rule may select. */
+struct places sandbox_pods_to_try(const struct sandbox_pods *pods, const struct rule *rule, struct arena *arena);
+/* Records in the scene's peers where the rule could select any, now or later. */
+void sandbox_pods_note_peers(struct scene *scene, const struct rule *rule, struct arena *arena);
+
+#endif
