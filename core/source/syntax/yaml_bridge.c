@@ -6,6 +6,8 @@
 
 #include "base/arena.h"
 #include "base/map.h"
+#include "source/syntax/shortcut.h"
+#include "source/syntax/yaml_plain.h"
 #include "source/syntax/yaml_scalar.h"
 
 struct anchor {
@@ -20,6 +22,7 @@ struct bridge {
     const struct sink *sink;
     struct syntax_fault *fault;
     bool line_is_open; /* in what libyaml was given */
+    struct shortcut shortcut;
 
     struct sa_buffer out;
     size_t line; /* that the end of `out` stands for */
@@ -57,6 +60,8 @@ static int read_feed(void *data, unsigned char *to, size_t room, size_t *length)
 {
     struct bridge *bridge = data;
     struct feed *feed = bridge->feed;
+    if (bridge->sink->open_list)
+        shortcut_take(&bridge->shortcut, feed);
     *length = feed_read(feed, (char *)to, room);
     if (feed->total - bridge->object_start > LIMIT_OBJECT_BYTES)
         return fault_too_large(bridge->fault, bridge->object_line);
@@ -102,8 +107,9 @@ static bool advance(struct bridge *bridge)
     yaml_event_delete(&bridge->event);
     bool parsed = yaml_parser_parse(&bridge->parser, &bridge->event);
     size_t control_line = bridge->feed->control_line;
-    if (control_line && (!parsed || bridge->event.type == YAML_STREAM_END_EVENT ||
-                         control_line <= feed_line(bridge->feed, bridge->event.end_mark.line)))
+    size_t reached = parsed ? bridge->event.end_mark.line : bridge->parser.problem_mark.line;
+    if (control_line &&
+        (bridge->event.type == YAML_STREAM_END_EVENT || control_line <= feed_line(bridge->feed, reached)))
         return fault_set(bridge->fault, control_line, "invalid YAML: control characters are not allowed");
     if (!parsed)
         return fail_parsing(bridge);
@@ -400,6 +406,12 @@ static bool hand_over(struct bridge *bridge)
     return true;
 }
 
+static bool begins_marked_map(const yaml_event_t *event)
+{
+    return event->type == YAML_MAPPING_START_EVENT && event->data.mapping_start.style == YAML_BLOCK_MAPPING_STYLE &&
+           event->start_mark.column == strlen(PLAIN_ITEM_MARK);
+}
+
 static bool hand_over_items(struct bridge *bridge)
 {
     bridge->depth++;
@@ -409,8 +421,11 @@ static bool hand_over_items(struct bridge *bridge)
     while (bridge->event.type != YAML_SEQUENCE_END_EVENT) {
         if (bridge->event.type == YAML_MAPPING_START_EVENT)
             bridge->sink->begin_item(bridge->sink->data);
+        if (begins_marked_map(&bridge->event))
+            bridge->shortcut.begun_line = event_line(bridge);
         if (!hand_over(bridge))
             return false;
+        shortcut_hand_over(&bridge->shortcut, bridge->sink);
     }
     bridge->open_lists--;
     bridge->depth--;
@@ -450,6 +465,7 @@ bool yaml_bridge(struct feed *feed, const struct sink *sink, struct syntax_fault
     yaml_event_delete(&bridge.event);
     yaml_parser_delete(&bridge.parser);
     sa_buffer_finish(&bridge.out);
+    shortcut_finish(&bridge.shortcut);
     map_finish(&bridge.anchors);
     arena_finish(&bridge.arena);
     return done;

@@ -13,7 +13,7 @@
 
 static const char *keyword_value(const char *text, size_t length)
 {
-    if (length > strlen("false") || !strchr("yYnNtTfFoO~", *text))
+    if (length > strlen("false") || !strchr("yYnNtTfFoO~", *text) || (length > 1 && !strchr("eEoOrRaAnNfFuU", text[1])))
         return NULL;
     if (sa_text_among(text, WORDS("true", "y", "Y", "yes", "Yes", "YES", "True", "TRUE", "on", "On", "ON")))
         return "true";
@@ -93,7 +93,7 @@ static bool add_number(struct sa_buffer *out, const char *text)
     return added;
 }
 
-static const char *add_by_spelling(struct sa_buffer *out, const char *text, size_t length)
+const char *yaml_scalar_add_bare(struct sa_buffer *out, const char *text, size_t length)
 {
     bool numeric = (*text >= '0' && *text <= '9') || *text == '-' || *text == '+' || *text == '.';
     const char *keyword = keyword_value(text, length);
@@ -129,7 +129,7 @@ static const char *add_by_tag(struct sa_buffer *out, const char *text, size_t le
         if (strcmp(tag, types[i].tag) != 0)
             continue;
         size_t start = out->length;
-        bool fits = strlen(text) == length && !add_by_spelling(out, text, length) &&
+        bool fits = strlen(text) == length && !yaml_scalar_add_bare(out, text, length) &&
                     strchr(types[i].first_bytes, out->data[start]);
         return fits ? NULL : "a value does not fit its tag";
     }
@@ -144,7 +144,7 @@ const char *yaml_scalar_add(struct sa_buffer *out, const yaml_event_t *event)
     if (event->data.scalar.tag)
         return add_by_tag(out, text, length, (const char *)event->data.scalar.tag);
     if (event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE)
-        return add_by_spelling(out, text, length);
+        return yaml_scalar_add_bare(out, text, length);
     token_add_string(out, text, length);
     return NULL;
 }
