@@ -63,6 +63,7 @@ program = executable(
   install: true,
 )
 subdir('packaging')
+subdir('tests/bench')
 if get_option('tests')
   subdir('tests/unit')
   subdir('tests/live')

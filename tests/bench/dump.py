@@ -1,85 +1,102 @@
-"""Compare a whole audit of a large dump with jq merely counting its items.
+"""Compare a whole audit of a large dump with other programs that merely read it, and with one ten times its size.
 
 usage: dump.py SANDAUDIT
 
-The two take turns, so that both meet the same machine. Exits 1 if the answers are wrong or a ratio misses its target.
+Exits 1 if the answers are wrong or a ratio misses its target.
 """
 import json
-import statistics
-import subprocess
+import os
+import shutil
 import sys
 import tempfile
 from pathlib import Path
-from typing import NamedTuple
 
-from synthetic import write_dump
+from measuring import Cost, conclude, judge, measure, take_turns
+from synthetic import write_documents, write_dump, write_yaml_dump
 
 PODS = 15000
+PODS_FOR_TRIVY = 500
 ROUNDS = 5
-MOST_AUDITS_PER_PLAN = 3
+OFFLINE_TRIVY = ["trivy", "config", "--skip-check-update", "--skip-version-check", "--disable-telemetry", "--quiet"]
 
 
-class Cost(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    mebibytes: float
+def check_answers(report: Path, pods: int) -> None:
+    with report.open() as lines:
+        found = [('"role": "sandbox"' in line, '"check": "runtime-class", "status": "fail"' in line) for line in lines]
+    sandboxes, failures = map(sum, zip(*found))
+    if (sandboxes, failures) != (pods // 5, pods // 10):
+        sys.exit(f"wrong answers for {pods} pods: {sandboxes} sandboxes, {failures} fail runtime-class")
 
 
-HEADINGS = ("wall s", "CPU s", "peak MiB")
-TARGET_RATIOS = Cost(seconds=1.0, cpu_seconds=1.0, mebibytes=0.5)
+def scan(program: str, dump: Path, pods: int, piped: bool = False) -> Cost:
+    """With the JSON report, written to a file."""
+    report = dump.with_name("report")
+    cost = measure([program, "scan", "-o", "json", "-f", "-" if piped else str(dump)], report, dump if piped else None)
+    check_answers(report, pods)
+    report.unlink()
+    return cost
 
 
-def measure(command: list[str], output: Path) -> Cost:
-    # Through time(1): a child forked from here would start with this process's peak memory as its own.
-    with tempfile.NamedTemporaryFile("r") as usage, output.open("wb") as out:
-        done = subprocess.run(["/usr/bin/time", "-f", "%e %U %S %M", "-o", usage.name, *command], stdout=out,
-                              stderr=subprocess.PIPE, text=True)
-        if done.returncode:
-            sys.exit(f"{command[0]} exited with {done.returncode}:\n{done.stderr}")
-        wall, user, system, kibibytes = map(float, usage.read().split())
-    return Cost(wall, user + system, kibibytes / 1024)
+def against_jq(program: str, dump: Path) -> None:
+    print(f"{PODS} pods as JSON, {dump.stat().st_size / 1e6:.0f} MB", flush=True)
+    jq, ours, fix = take_turns(ROUNDS, {
+        "jq '.items|length'": lambda: measure(["jq", ".items|length", str(dump)], Path(os.devnull)),
+        "sandaudit scan -o json": lambda: scan(program, dump, PODS),
+        "sandaudit fix --up-to aggressive": lambda: measure([program, "fix", "--up-to", "aggressive", "-f", str(dump)],
+                                                            Path(os.devnull))})
+    judge("time, to jq's", ours.seconds / jq.seconds, 1 / 3)
+    judge("memory, to jq's", ours.mebibytes / jq.mebibytes, 1 / 5)
+    judge("time of fix, to scan's", fix.seconds / ours.seconds, 3)
 
 
-def check_answers(report: Path) -> None:
-    workloads = json.loads(report.read_text())["workloads"]
-    sandboxes = sum(workload["role"] == "sandbox" for workload in workloads)
-    failures = sum(finding["check"] == "runtime-class" and finding["status"] == "fail"
-                   for workload in workloads for finding in workload["findings"])
-    if (len(workloads), sandboxes, failures) != (PODS // 5, PODS // 5, PODS // 10):
-        sys.exit(f"wrong answers: {len(workloads)} workloads, {sandboxes} sandboxes, {failures} fail runtime-class")
+def against_libyaml(program: str, dump: Path) -> None:
+    with dump.open("w") as out:
+        write_yaml_dump(PODS, out)
+    print(f"{PODS} pods as YAML, {dump.stat().st_size / 1e6:.0f} MB", flush=True)
+    events = str(Path(program).parent / "tests" / "bench" / "yaml-events")
+    bare, ours = take_turns(ROUNDS, {"libyaml's events": lambda: measure([events, str(dump)], Path(os.devnull)),
+                                     "sandaudit scan -o json": lambda: scan(program, dump, PODS)})
+    judge("time, to libyaml's", ours.seconds / bare.seconds, 1.5)
 
 
-def print_row(name: str, cells: list[str]) -> None:
-    print(f"  {name:<24}" + "".join(f"{cell:>10}" for cell in cells))
+def against_trivy(program: str, manifests: Path) -> None:
+    print(f"{PODS_FOR_TRIVY} pods as separate documents", flush=True)
+    if not shutil.which("trivy"):
+        print("  NOT MEASURED: trivy is not on the PATH; conda-forge has it")
+        return
+    with manifests.open("w") as out:
+        write_documents(PODS_FOR_TRIVY, out)
+    report = manifests.with_name("trivy.json")
+    command = [*OFFLINE_TRIVY, "--cache-dir", str(manifests.with_name("cache")), "--format", "json", str(manifests)]
+    [trivy] = take_turns(1, {"trivy config": lambda: measure(command, report)})
+    if not any(result.get("Misconfigurations") for result in json.loads(report.read_text()).get("Results", [])):
+        sys.exit("trivy found nothing, so it did not do its work")
+    [ours] = take_turns(ROUNDS, {"sandaudit scan -o json": lambda: scan(program, manifests, PODS_FOR_TRIVY)})
+    judge(f"time, to trivy's (1/{trivy.seconds / ours.seconds:.0f})", ours.seconds / trivy.seconds, 1 / 200)
+
+
+def against_ten_times(program: str, dump: Path, large: Path) -> None:
+    with large.open("w") as out:
+        write_dump(10 * PODS, out)
+    print(f"{10 * PODS} pods as JSON, {large.stat().st_size / 1e6:.0f} MB, piped", flush=True)
+    small, ten = take_turns(3, {f"{PODS} pods": lambda: scan(program, dump, PODS, piped=True),
+                                f"{10 * PODS} pods": lambda: scan(program, large, 10 * PODS, piped=True)})
+    judge("time for ten times the pods", ten.seconds / small.seconds, 12)
+    judge("memory for ten times the pods", ten.mebibytes / small.mebibytes, 12)
 
 
 def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as folder:
-        dump, output = Path(folder, "dump.json"), Path(folder, "output")
+        dump = Path(folder, "dump.json")
         with dump.open("w") as out:
             write_dump(PODS, out)
-        print(f"A dump of {PODS} pods, {dump.stat().st_size / 1e6:.0f} MB; medians of {ROUNDS} runs", flush=True)
-        our_runs, their_runs, plan_runs = [], [], []
-        for _ in range(ROUNDS):
-            their_runs.append(measure(["jq", ".items|length", str(dump)], output))
-            our_runs.append(measure([sys.argv[1], "scan", "-o", "json", "-f", str(dump)], output))
-            check_answers(output)
-            plan_runs.append(measure([sys.argv[1], "fix", "--up-to", "aggressive", "-f", str(dump)], output))
-    ours, theirs, plan = (Cost(*map(statistics.median, zip(*runs))) for runs in (our_runs, their_runs, plan_runs))
-    ratios = Cost(*(our / their for our, their in zip(ours, theirs)))
-    print_row("", list(HEADINGS))
-    for name, cost in (("jq '.items|length'", theirs), ("sandaudit scan -o json", ours), ("ratio", ratios),
-                       ("target: below", TARGET_RATIOS)):
-        print_row(name, [f"{value:.2f}" for value in cost])
-    missed = [heading for heading, ratio, target in zip(HEADINGS, ratios, TARGET_RATIOS) if ratio >= target]
-    print_row("sandaudit fix", [f"{value:.2f}" for value in plan])
-    print(f"  fix, with its own audit, takes {plan.seconds / ours.seconds:.2f} times as long as scan; "
-          f"target: at most {MOST_AUDITS_PER_PLAN}")
-    missed += ["fix"] * (plan.seconds > MOST_AUDITS_PER_PLAN * ours.seconds)
-    if missed:
-        sys.exit("missed the target for " + ", ".join(missed))
+        against_jq(sys.argv[1], dump)
+        against_libyaml(sys.argv[1], Path(folder, "dump.yaml"))
+        against_trivy(sys.argv[1], Path(folder, "documents.yaml"))
+        against_ten_times(sys.argv[1], dump, Path(folder, "large.json"))
+    conclude()
 
 
 if __name__ == "__main__":

@@ -2,15 +2,14 @@
 
 usage: live.py SANDAUDIT
 
-The two take turns on one real API server. Exits 1 if the answers are wrong or the audit is the slower.
+The two take turns on one real API server. Exits 1 if the answers are wrong or the ratio misses its target.
 """
 import json
 import os
-import statistics
 import sys
 from pathlib import Path
 
-from dump import HEADINGS, Cost, measure, print_row
+from measuring import Cost, conclude, judge, measure, take_turns
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "live"))
 from control_plane import ControlPlane, Unavailable, running_control_plane
@@ -53,32 +52,29 @@ def check_answers(report: Path) -> None:
 def compare(plane: ControlPlane, program: str) -> None:
     os.environ.update(plane.admin_env)
     output = plane.folder / "output"
-    our_runs, their_runs = [], []
-    for _ in range(ROUNDS):
-        their_runs.append(measure(["kubectl", "get", "pods", "-A", "-o", "json"], output))
-        our_runs.append(measure([program, "scan", "-o", "json"], output))
+
+    def scan() -> Cost:
+        cost = measure([program, "scan", "-o", "json"], output)
         check_answers(output)
-    ours, theirs = (Cost(*map(statistics.median, zip(*runs))) for runs in (our_runs, their_runs))
-    ratios = Cost(*(our / their for our, their in zip(ours, theirs)))
-    print_row("", list(HEADINGS))
-    for name, cost in (("kubectl get pods -o json", theirs), ("sandaudit scan -o json", ours), ("ratio", ratios)):
-        print_row(name, [f"{value:.2f}" for value in cost])
-    print_row("target: below", ["1.00"])
-    if ratios.seconds >= 1:
-        sys.exit("missed the target for wall time")
+        return cost
+
+    kubectl, ours = take_turns(ROUNDS, {
+        "kubectl get pods -A -o json": lambda: measure(["kubectl", "get", "pods", "-A", "-o", "json"], output),
+        "sandaudit scan -o json": scan})
+    judge("time, to kubectl's", ours.seconds / kubectl.seconds, 1 / 2)
 
 
 def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    print(f"A live cluster of {WORKLOADS * REPLICAS} pods in {WORKLOADS} Deployments; medians of {ROUNDS} runs",
-          flush=True)
+    print(f"A live cluster of {WORKLOADS * REPLICAS} pods in {WORKLOADS} Deployments", flush=True)
     try:
         with running_control_plane() as plane:
             fill(plane)
             compare(plane, sys.argv[1])
     except Unavailable as cause:
         sys.exit(f"cannot run a control plane: {cause}")
+    conclude()
 
 
 if __name__ == "__main__":

@@ -12,7 +12,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from dump import PODS, measure, print_row
+from dump import PODS
+from measuring import measure, print_row
 from synthetic import write_dump
 
 ROUNDS = 3

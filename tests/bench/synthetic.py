@@ -121,3 +121,35 @@ def write_dump(pods: int, out: TextIO) -> None:
     for index, item in enumerate(cluster(pods)):
         out.write((",\n" if index else "\n") + textwrap.indent(json.dumps(item, indent=4, sort_keys=True), " " * 8))
     out.write('\n    ],\n    "kind": "List",\n    "metadata": {\n        "resourceVersion": ""\n    }\n}\n')
+
+
+def yaml_scalar(value: Any) -> str:
+    is_bare = isinstance(value, str) and value[:1].isalpha() and value not in ("True", "False")
+    return value if is_bare else json.dumps(value)
+
+
+def yaml_lines(value: Object, indent: str) -> Iterator[str]:
+    for key, member in sorted(value.items()):
+        if not member or not isinstance(member, dict | list):
+            yield f"{indent}{key}: {yaml_scalar(member)}\n"
+            continue
+        yield f"{indent}{key}:\n"
+        if isinstance(member, dict):
+            yield from yaml_lines(member, indent + "  ")
+        else:
+            yield from (yaml_item(item, indent) for item in member)
+
+
+def yaml_item(item: Any, indent: str) -> str:
+    text = "".join(yaml_lines(item, indent + "  ")).lstrip() if isinstance(item, dict) else yaml_scalar(item) + "\n"
+    return f"{indent}- {text}"
+
+
+def write_yaml_dump(pods: int, out: TextIO) -> None:
+    out.write("apiVersion: v1\nitems:\n")
+    out.writelines(yaml_item(item, "") for item in cluster(pods))
+    out.write('kind: List\nmetadata:\n  resourceVersion: ""\n')
+
+
+def write_documents(pods: int, out: TextIO) -> None:
+    out.writelines("---\n" + "".join(yaml_lines(item, "")) for item in cluster(pods))
