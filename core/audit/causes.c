@@ -41,31 +41,15 @@ static struct group *group_of(struct ranking *ranking, const struct sa_finding *
     return group;
 }
 
-static size_t index_of(const struct sa_check *check)
-{
-    size_t index = 0;
-    while (&check_at(index)->about != check)
-        index++;
-    return index;
-}
-
 static void add_workload(struct ranking *ranking, const struct sa_workload *workload)
 {
-    struct judgement what_if = {0};
-    for (size_t i = 0; i < workload->finding_count; i++) {
-        size_t check = index_of(workload->findings[i].check);
-        what_if.applies[check] = true;
-        what_if.verdicts[check].status = workload->findings[i].status;
-    }
+    struct gains gains = score_gains(workload);
     for (size_t i = 0; i < workload->finding_count; i++) {
         const struct sa_finding *finding = &workload->findings[i];
         if (finding->status != SA_STATUS_FAIL)
             continue;
         struct group *group = group_of(ranking, finding);
-        struct verdict *verdict = &what_if.verdicts[index_of(finding->check)];
-        verdict->status = SA_STATUS_PASS;
-        group->gain += (size_t)(score_of(&what_if).value - workload->score.value);
-        verdict->status = SA_STATUS_FAIL;
+        group->gain += gains.by_severity[finding->check->severity];
         group->fix = finding->fix > group->fix ? finding->fix : group->fix;
         ARENA_APPEND(&ranking->arena, group->workloads, workload);
     }

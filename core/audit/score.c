@@ -37,11 +37,8 @@ static char grade_of(int value)
     return SA_GRADES[grade];
 }
 
-struct sa_score score_of(const struct judgement *judgement)
+static struct sa_score score_of_tally(struct tally tally)
 {
-    struct tally tally = {0};
-    for (size_t i = 0; i < CHECK_COUNT; i++)
-        tally.counts[judgement_status(judgement, i)][check_at(i)->about.severity]++;
     int passed = weight_of(&tally, SA_STATUS_PASS);
     int unknown = weight_of(&tally, SA_STATUS_UNKNOWN);
     int total = passed + unknown + weight_of(&tally, SA_STATUS_FAIL);
@@ -53,4 +50,27 @@ struct sa_score score_of(const struct judgement *judgement)
     if (!tally.counts[SA_STATUS_UNKNOWN][SA_SEVERITY_CRITICAL] || tally.counts[SA_STATUS_FAIL][SA_SEVERITY_CRITICAL])
         score.grade = grade_of(score.value);
     return score;
+}
+
+struct sa_score score_of(const struct judgement *judgement)
+{
+    struct tally tally = {0};
+    for (size_t i = 0; i < CHECK_COUNT; i++)
+        tally.counts[judgement_status(judgement, i)][check_at(i)->about.severity]++;
+    return score_of_tally(tally);
+}
+
+struct gains score_gains(const struct sa_workload *workload)
+{
+    struct tally tally = {0};
+    for (size_t i = 0; i < workload->finding_count; i++)
+        tally.counts[workload->findings[i].status][workload->findings[i].check->severity]++;
+    struct gains gains = {0};
+    for (size_t severity = 0; severity < SA_COUNT(weights); severity++) {
+        struct tally better = tally;
+        better.counts[SA_STATUS_PASS][severity]++;
+        if (better.counts[SA_STATUS_FAIL][severity]--)
+            gains.by_severity[severity] = (size_t)(score_of_tally(better).value - workload->score.value);
+    }
+    return gains;
 }

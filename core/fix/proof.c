@@ -31,6 +31,7 @@ struct trial {
     struct map successors;
     struct map neighbour_harms; /* by namespace */
     struct map asked;           /* the objects of the workloads in the plan */
+    struct map audited;         /* an object to its workload in the audit */
 };
 
 static struct workload *successor_of(const struct trial *trial, const struct sa_object *object)
@@ -55,6 +56,10 @@ static void trial_start(struct trial *trial, struct planner *planner)
     }
     for (size_t i = 0; i < planner->plan->summary.fix_count; i++)
         map_put_bytes(&trial->asked, (const char *)&planner->works[i].fix->workload->object, sizeof(void *), trial);
+    const struct sa_audit *audit = planner->plan->summary.audit;
+    for (size_t i = 0; i < audit->workload_count; i++)
+        map_put_bytes(&trial->audited, (const char *)&audit->workloads[i].object, sizeof(void *),
+                      (void *)&audit->workloads[i]);
 }
 
 static void trial_finish(struct trial *trial)
@@ -62,6 +67,7 @@ static void trial_finish(struct trial *trial)
     map_finish(&trial->successors);
     map_finish(&trial->neighbour_harms);
     map_finish(&trial->asked);
+    map_finish(&trial->audited);
     scene_destroy(trial->scene);
     sa_cluster_destroy(trial->cluster);
 }
@@ -82,6 +88,20 @@ static void find_lost_passes(const enum sa_status *before, const struct judgemen
                                         judgement_message(after, i)));
 }
 
+/* Only a workload out of scope has not been judged yet. */
+static void find_present_statuses(const struct trial *trial, struct workload *workload, struct reader *reader,
+                                  enum sa_status *statuses)
+{
+    const struct sa_workload *audited = map_get_bytes(&trial->audited, (const char *)&workload->object, sizeof(void *));
+    const struct judgement *judgement = audited ? NULL : judge_workload(trial->planner->present, workload, reader);
+    for (size_t check = 0, next = 0; check < CHECK_COUNT; check++) {
+        if (judgement)
+            statuses[check] = judgement_status(judgement, check);
+        else if (next < audited->finding_count && audited->findings[next].check == &check_at(check)->about)
+            statuses[check] = audited->findings[next++].status;
+    }
+}
+
 static const struct harm *harm_to_neighbours(struct trial *trial, const char *ns)
 {
     struct harm *harm = map_get(&trial->neighbour_harms, ns);
@@ -99,10 +119,8 @@ static const struct harm *harm_to_neighbours(struct trial *trial, const char *ns
             continue;
         struct arena scratch = {0};
         struct reader reader = {.arena = &scratch};
-        const struct judgement *before = judge_workload(trial->planner->present, neighbour, &reader);
-        enum sa_status statuses[CHECK_COUNT];
-        for (size_t c = 0; c < CHECK_COUNT; c++)
-            statuses[c] = judgement_status(before, c);
+        enum sa_status statuses[CHECK_COUNT] = {0};
+        find_present_statuses(trial, neighbour, &reader, statuses);
         find_lost_passes(statuses, judge_workload(trial->scene, successor, &reader),
                          arena_format(&scratch, "%s %s", neighbour->object->id.kind, neighbour->object->id.name), harm,
                          arena);

@@ -161,8 +161,11 @@ static void add_finding(const struct sa_finding *finding, struct arena *arena, s
         markup_add(out, " <span class=\"quiet tight\">(fix: %s)</span>", sa_fix_class_name(finding->fix));
     if (finding->waiver)
         markup_add(out, "<br>Waived: %s", summary_waiver(finding->waiver, arena));
-    for (size_t i = 0; i < finding->evidence_count; i++)
-        markup_add(out, "<code>%s</code>", summary_evidence(&finding->evidence[i], arena));
+    for (size_t i = 0; i < finding->evidence_count; i++) {
+        const struct sa_evidence *evidence = &finding->evidence[i];
+        markup_add(out, "<code>%s</code>",
+                   summary_evidence(evidence, sa_object_line(evidence->object, evidence->path), arena));
+    }
     sa_buffer_add(out, "</td></tr>\n");
 }
 

@@ -1,4 +1,5 @@
 /* JUnit XML: a suite for each workload, a case for each finding, and one suite for what was not seen. */
+#include "cluster/locator.h"
 #include "report/markup.h"
 #include "report/summary.h"
 #include "sandaudit/formats.h"
@@ -21,7 +22,8 @@ static void open_counted(const char *element, const char *name, struct tally tal
                tally.tests, tally.of[SA_STATUS_FAIL], tally.of[SA_STATUS_UNKNOWN], tally.of[SA_STATUS_WAIVED]);
 }
 
-static void add_finding(const char *suite, const struct sa_finding *finding, struct arena *arena, struct sa_buffer *out)
+static void add_finding(const char *suite, const struct sa_finding *finding, struct locator *locator,
+                        struct arena *arena, struct sa_buffer *out)
 {
     markup_add(out, "  <testcase classname=\"%s\" name=\"%s\">", suite, finding->check->id);
     if (finding->waiver) {
@@ -32,14 +34,17 @@ static void add_finding(const char *suite, const struct sa_finding *finding, str
         const char *element = failed ? "failure" : "error";
         markup_add(out, "<%s type=\"%s\" message=\"%s\">", element,
                    failed ? sa_severity_name(finding->check->severity) : "unknown", finding->message);
-        for (size_t i = 0; i < finding->evidence_count; i++)
-            markup_add(out, "%s\n", summary_evidence(&finding->evidence[i], arena));
+        for (size_t i = 0; i < finding->evidence_count; i++) {
+            const struct sa_evidence *evidence = &finding->evidence[i];
+            markup_add(out, "%s\n",
+                       summary_evidence(evidence, locator_line(locator, evidence->object, evidence->path), arena));
+        }
         markup_add(out, "%s</%s>", failed ? finding->check->remedy : "", element);
     }
     sa_buffer_add(out, "</testcase>\n");
 }
 
-static void add_workload(const struct sa_workload *workload, struct sa_buffer *out)
+static void add_workload(const struct sa_workload *workload, struct locator *locator, struct sa_buffer *out)
 {
     struct arena arena = {0};
     struct tally tally = {0};
@@ -47,7 +52,7 @@ static void add_workload(const struct sa_workload *workload, struct sa_buffer *o
     count_findings(workload, &tally);
     open_counted("testsuite", name, tally, out);
     for (size_t i = 0; i < workload->finding_count; i++)
-        add_finding(name, &workload->findings[i], &arena, out);
+        add_finding(name, &workload->findings[i], locator, &arena, out);
     sa_buffer_add(out, "</testsuite>\n");
     arena_finish(&arena);
 }
@@ -80,6 +85,7 @@ void sa_report_junit(const struct sa_audit *audit, FILE *out)
 {
     struct arena arena = {0};
     struct sa_buffer text = {0};
+    struct locator locator = {0};
     struct sentences unseen = summary_unseen(audit, &arena);
     size_t errors = audit->problem_count + !audit->workload_count;
     struct tally gaps = {errors + unseen.list.count,
@@ -92,11 +98,12 @@ void sa_report_junit(const struct sa_audit *audit, FILE *out)
     open_counted("testsuite", "coverage", gaps, &text);
     add_coverage(audit, unseen, &arena, &text);
     for (size_t i = 0; i < audit->workload_count; i++) {
-        add_workload(&audit->workloads[i], &text);
+        add_workload(&audit->workloads[i], &locator, &text);
         summary_flush(&text, out);
     }
     sa_buffer_add(&text, "</testsuites>\n");
     summary_flush(&text, out);
     sa_buffer_finish(&text);
+    locator_finish(&locator);
     arena_finish(&arena);
 }

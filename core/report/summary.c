@@ -53,7 +53,7 @@ const char *summary_scope(const struct sa_audit *audit, struct arena *arena)
     return arena_take(arena, &text);
 }
 
-const char *summary_evidence(const struct sa_evidence *evidence, struct arena *arena)
+const char *summary_evidence(const struct sa_evidence *evidence, size_t line, struct arena *arena)
 {
     const struct sa_object *object = evidence->object;
     struct sa_buffer text = {0};
@@ -62,7 +62,7 @@ const char *summary_evidence(const struct sa_evidence *evidence, struct arena *a
         sa_buffer_printf(&text, ": %s %s%s", evidence->path, evidence->value ? "= " : "is not set",
                          evidence->value ? evidence->value : "");
     if (object->id.file)
-        sa_buffer_printf(&text, " (%s:%zu)", object->id.file, sa_object_line(object, evidence->path));
+        sa_buffer_printf(&text, " (%s:%zu)", object->id.file, line);
     return arena_take(arena, &text);
 }
 

@@ -21,7 +21,7 @@ const char *summary_row(const struct sa_row *row, struct arena *arena);
 const char *summary_score(struct sa_score score, struct arena *arena);
 /* The source, the profile and what narrowed the audit. */
 const char *summary_scope(const struct sa_audit *audit, struct arena *arena);
-const char *summary_evidence(const struct sa_evidence *evidence, struct arena *arena);
+const char *summary_evidence(const struct sa_evidence *evidence, size_t line, struct arena *arena);
 const char *summary_waiver(const struct sa_waiver *waiver, struct arena *arena);
 const char *summary_problem(const struct sa_problem *problem, struct arena *arena);
 /* The kinds that were not read, and the workloads that were left unjudged for too few signs. */
