@@ -57,6 +57,27 @@ static struct workload *roll_up(struct scene *scene, const struct sa_object *obj
     return workload;
 }
 
+static bool are_siblings(const struct sa_object *left, const struct sa_object *right)
+{
+    const struct owner *owner = &left->owner;
+    return owner->name && sa_text_equal(owner->name, right->owner.name) &&
+           sa_text_equal(owner->uid, right->owner.uid) && sa_text_equal(owner->kind, right->owner.kind) &&
+           sa_text_equal(owner->api_version, right->owner.api_version) && left->labels == right->labels &&
+           strcmp(left->id.ns, right->id.ns) == 0;
+}
+
+/* Replicas are sorted side by side, and roll up alike. */
+static void settle_pods(struct scene *scene, struct object_list pods)
+{
+    struct workload *last = NULL;
+    for (size_t i = 0; i < pods.count; i++) {
+        if (last && last->object != pods.items[i - 1] && are_siblings(pods.items[i], pods.items[i - 1]))
+            add_part(scene, last, pods.items[i]);
+        else
+            last = roll_up(scene, pods.items[i]);
+    }
+}
+
 static void settle(struct scene *scene, const struct sa_object *object)
 {
     const struct sa_object *source = resource_resolve(scene->cluster, object);
@@ -95,7 +116,9 @@ struct scene *scene_create(const struct sa_cluster *cluster, enum sa_profile pro
     for (enum kind_id kind = 0; kind < KIND_COUNT; kind++) {
         struct object_list objects = cluster_all(cluster, kind);
         bool runs_pods = workload_kind_of(kind_get(kind)) || resource_role(kind_get(kind));
-        for (size_t i = 0; i < objects.count && runs_pods; i++)
+        if (kind == KIND_POD)
+            settle_pods(scene, objects);
+        for (size_t i = 0; i < objects.count && runs_pods && kind != KIND_POD; i++)
             settle(scene, objects.items[i]);
     }
     scene_sort(scene);

@@ -81,6 +81,8 @@ static const char *describe_quotas(struct stock *stock, const char *ns)
 /* By skimming, since most pods never need a tree. */
 static const char *runtime_class_of(const struct sa_object *pod, struct arena *arena)
 {
+    if (!pod->spec || !strstr(document_text(pod->spec).start, "\"runtimeClassName\""))
+        return NULL;
     struct sa_buffer name = {0};
     span_add_string(span_member(document_text(pod->spec), "runtimeClassName"), &name);
     const char *kept = name.length ? arena_copy(arena, name.data) : NULL;

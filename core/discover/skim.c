@@ -391,11 +391,14 @@ static bool has_image(struct span containers, struct span image)
 
 static bool has_other_image(struct span pod, struct span template)
 {
-    static const char *const lists[] = {"containers", "initContainers"};
-    for (size_t i = 0; i < SA_COUNT(lists); i++) {
-        SPAN_EACH (container, span_member(pod, lists[i])) {
+    SPAN_EACH (member, pod) {
+        bool is_regular = span_is(member.key, "containers");
+        if (!is_regular && !span_is(member.key, "initContainers"))
+            continue;
+        struct span own = span_member(template, is_regular ? "containers" : "initContainers");
+        SPAN_EACH (container, member.value) {
             struct span image = span_member(container.value, "image");
-            if (image.start && !has_image(span_member(template, lists[i]), image))
+            if (image.start && !has_image(own, image))
                 return true;
         }
     }
