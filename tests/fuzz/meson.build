@@ -16,10 +16,22 @@ endforeach
 no_disk = '-Wl,--wrap=file_read' # see kubeconfig.c
 
 if get_option('fuzzer')
+  # Only the third of core that the targets reach is compiled.
+  parser_sources = []
+  foreach source : core_sources
+    foreach part : ['base/', 'cluster/', 'source/', 'rewrite/', 'cel/', 'address.c', 'filter.c', 'calico_selector.c']
+      if '@0@'.format(source).contains('/' + part)
+        parser_sources += source
+        break
+      endif
+    endforeach
+  endforeach
+  needs = declare_dependency(dependencies: core_libraries, include_directories: [public_headers, core_headers])
   fuzzer = executable(
     'fuzzer',
     [fuzz_sources, 'libfuzzer.c'],
-    dependencies: core_internals,
+    dependencies: needs,
+    link_with: static_library('parsers', parser_sources, dependencies: needs),
     link_args: [no_disk, '-fsanitize=fuzzer'],
   )
   foreach target, runs : fuzz_runs

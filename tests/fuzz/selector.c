@@ -86,7 +86,7 @@ static bool check_calico(const char *text, enum label_source source, const struc
         enum match guess = match_calico(filter, &views->partial[i]);
         REQUIRE(guess == MATCH_MAYBE || guess == match);
     }
-    enum match anybody = filter_match(filter, &identity_of_anybody);
+    enum match anybody = match_calico(filter, &(struct labels){.incomplete = true});
     REQUIRE(anybody == MATCH_MAYBE || anybody == match);
     const struct filter *opposite = read_calico(arena_format(arena, "!(%s)", text), source, arena);
     if (opposite)
