@@ -1,9 +1,11 @@
-/* A CEL expression; or, with a line "%%" in it, a regular expression and the text to search. */
+/* A CEL expression; or, with a line "%%" in it, a regular expression and the text to search; or, after "%%" at the
+ * start, choices from which an expression is composed. */
 #include <math.h>
 #include <regex.h>
 #include <string.h>
 
 #include "analysis/cel/regex.h"
+#include "cel_forms.h"
 #include "fuzz.h"
 
 static const char pod[] =
@@ -93,6 +95,11 @@ bool fuzz_cel(char *text, size_t length)
 {
     (void)length;
     struct arena arena = {0};
+    if (sa_text_starts_with(text, "%%")) {
+        bool well_formed = check_expression(cel_forms_compose(text + strlen("%%"), &arena), &arena);
+        arena_finish(&arena);
+        return well_formed;
+    }
     const char *subject = fuzz_split(text, "\n%%\n");
     bool well_formed = subject ? check_regex(text, subject, &arena) : check_expression(text, &arena);
     arena_finish(&arena);

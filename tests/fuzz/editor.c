@@ -74,6 +74,18 @@ static struct amendment amendment_of(const struct sa_object *object, size_t seri
     return amendment;
 }
 
+/* The list may hold several custom kinds. */
+static const struct sa_object *find_namesake(struct object_list list, const struct sa_identity *wanted)
+{
+    for (size_t i = 0;; i++) {
+        REQUIRE(i < list.count);
+        const struct sa_identity *id = &list.items[i]->id;
+        if (strcmp(id->api_version, wanted->api_version) == 0 && strcmp(id->kind, wanted->kind) == 0 &&
+            strcmp(id->ns, wanted->ns) == 0 && strcmp(id->name, wanted->name) == 0)
+            return list.items[i];
+    }
+}
+
 /* Loading drops and masks parts of an object, so what is intended goes through it too. */
 static void require_loaded(const struct sa_cluster *cluster, const json_t *intended)
 {
@@ -83,8 +95,7 @@ static void require_loaded(const struct sa_cluster *cluster, const json_t *inten
         struct object_list list = cluster_all(alone, kind);
         if (!list.count)
             continue;
-        const struct sa_object *found = cluster_find(cluster, kind, list.items[0]->id.ns, list.items[0]->id.name);
-        REQUIRE(found);
+        const struct sa_object *found = find_namesake(cluster_all(cluster, kind), &list.items[0]->id);
         json_t *trees[] = {object_tree(found), object_tree(list.items[0])};
         const json_t *specs[] = {json_object_get(trees[0], "spec"), json_object_get(trees[1], "spec")};
         REQUIRE(specs[0] == specs[1] || json_equal(specs[0], specs[1]));

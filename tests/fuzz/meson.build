@@ -9,7 +9,7 @@ fuzz_runs = {
   'selector': 20000,
   'yaml': 3000,
 }
-fuzz_sources = files('fuzz.c', 'reading.c')
+fuzz_sources = files('cel_forms.c', 'fuzz.c', 'reading.c')
 foreach target : fuzz_runs.keys()
   fuzz_sources += files(target + '.c')
 endforeach
