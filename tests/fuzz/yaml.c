@@ -98,7 +98,9 @@ bool fuzz_yaml(char *text, size_t length)
 {
     json_t *whole = reading_documents(documents_read, decode_stream(stream_from_text(text, length)), false);
     json_t *in_pieces = reading_documents(documents_read, decode_stream(reading_trickle(text, length)), true);
-    REQUIRE(!in_pieces || json_equal(in_pieces, whole));
+    json_t *by_item = reading_documents(documents_read, decode_stream(stream_from_text(text, length)), true);
+    REQUIRE(in_pieces ? json_equal(in_pieces, whole) && json_equal(by_item, whole) : !by_item);
+    json_decref(by_item);
     if (whole && is_ordinary(text, length))
         check_against_libyaml(text, length, whole);
     if (whole)
