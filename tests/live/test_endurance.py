@@ -5,7 +5,7 @@ from queue import SimpleQueue
 from population import SANDBOX, careless_template, named
 
 PODS = "/api/v1/pods"
-ROUNDS, EVENTS, ALIVE = 4, 2500, 20
+ROUNDS, EVENTS, ALIVE = 2, 5000, 20
 # Less than a pointer for each event.
 SLACK_BYTES = 64 * 1024
 
