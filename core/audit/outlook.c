@@ -82,8 +82,12 @@ static void add_sandboxes(struct outlook *outlook, struct workload_list workload
     struct sa_buffer seen = {0};
     for (size_t i = 0; i < workloads.count; i++) {
         const struct workload *workload = workloads.items[i];
-        for (size_t p = 0; p < workload->pods.count && workload->role == SA_ROLE_SANDBOX; p++) {
-            ADD_FLAGS(&seen, (int)i);
+        if (workload->role != SA_ROLE_SANDBOX)
+            continue;
+        /* A bare pod counts by its address even when it has finished. */
+        add_text(&seen, workload->object->pod_ip);
+        ADD_FLAGS(&seen, (int)workload->pods.count);
+        for (size_t p = 0; p < workload->pods.count; p++) {
             add_address(&seen, workload->pods.items[p]->labels);
             add_text(&seen, workload->pods.items[p]->pod_ip);
         }

@@ -1,10 +1,5 @@
 /* An audit that builds on the last one must be the audit that starts afresh. */
-#include "loading.h"
-
-#include <stdio.h>
-
-#include "sandaudit/auditor.h"
-#include "sandaudit/report.h"
+#include "world.h"
 
 enum {
     NAMESPACES = 6,
@@ -13,34 +8,9 @@ enum {
     NODES = 3,
 };
 
-struct world {
-    uint64_t seed;
-    struct document_pool pool;
-    struct map objects; /* by a name of the test's own; NULL for one that was deleted */
-    struct arena arena;
-};
-
 static size_t roll(struct world *world, size_t limit)
 {
     return random_below(&world->seed, limit);
-}
-
-static void set(struct world *world, const char *key, struct sa_object *object)
-{
-    object_release(map_get(&world->objects, key));
-    map_put(&world->objects, key, object);
-}
-
-/* `rest` continues the metadata, closes it, and is JSON but for its single quotes. */
-static void put(struct world *world, const char *type, const char *ns, const char *name, const char *rest)
-{
-    char *text = arena_format(&world->arena, "{%s'metadata':{'namespace':'%s','name':'%s'%s}", type, ns, name, rest);
-    for (char *quote = strchr(text, '\''); quote; quote = strchr(quote, '\''))
-        *quote = '"';
-    struct sa_error error;
-    struct sa_object *object = object_create(&(struct item){.text = span_of(text, strlen(text))}, &world->pool, &error);
-    assert_non_null(object);
-    set(world, arena_format(&world->arena, "%s %s/%s", object->id.kind, ns, name), object);
 }
 
 #define TEXT(...) arena_format(&world->arena, __VA_ARGS__)
@@ -128,67 +98,18 @@ static void change(struct world *world)
         put_pod(world, ns, deployment, number);
 }
 
-static struct sa_cluster *freeze(const struct world *world, enum kind_id unread)
-{
-    struct sa_cluster *cluster = cluster_create("world");
-    for (size_t i = 0; i < world->objects.entries.count; i++)
-        if (world->objects.entries.items[i].value)
-            cluster_put(cluster, object_retain(world->objects.entries.items[i].value));
-    for (enum kind_id kind = 0; kind < KIND_OTHER; kind++)
-        if (kind != unread)
-            coverage_mark_read(cluster, kind, NULL);
-    cluster_seal(cluster, SA_INPUT_LIVE);
-    return cluster;
-}
-
-static char *report_of(struct sa_audit *audit)
-{
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&text, &length);
-    sa_report_json(audit, out);
-    fclose(out);
-    sa_audit_destroy(audit);
-    return text;
-}
-
-/* Returns how many workloads were judged. */
-static size_t assert_as_afresh(struct sa_auditor *auditor, const struct world *world, enum kind_id unread)
-{
-    static const struct sa_audit_options options = {.profile = SA_PROFILE_STRICT};
-    char *built_on = report_of(sa_auditor_audit(auditor, freeze(world, unread), &options));
-    char *afresh = report_of(sa_audit_create(freeze(world, unread), &options));
-    size_t same = 0;
-    while (afresh[same] && afresh[same] == built_on[same])
-        same++;
-    if (afresh[same] != built_on[same])
-        fail_msg("%.200s\ninstead of\n%.200s", built_on + same, afresh + same);
-    free(built_on);
-    free(afresh);
-    return sa_auditor_judged(auditor);
-}
-
-static void world_finish(struct world *world)
-{
-    for (size_t i = 0; i < world->objects.entries.count; i++)
-        object_release(world->objects.entries.items[i].value);
-    map_finish(&world->objects);
-    document_pool_finish(&world->pool);
-    arena_finish(&world->arena);
-}
-
 TEST(random_changes_give_the_fresh_audit_for_less_work)
 {
     const char *rounds_wanted = getenv("AUDITOR_ROUNDS");
     size_t rounds = rounds_wanted ? strtoul(rounds_wanted, NULL, 10) : 120;
-    struct world world = {.seed = 5};
+    struct world world = {.seed = 5, .unread.kind = KIND_OTHER};
     populate(&world);
     struct sa_auditor *auditor = sa_auditor_create();
-    size_t all = assert_as_afresh(auditor, &world, KIND_OTHER);
+    size_t all = assert_as_afresh(auditor, &world);
     size_t judged = 0;
     for (size_t round = 0; round < rounds; round++) {
         change(&world);
-        judged += assert_as_afresh(auditor, &world, KIND_OTHER);
+        judged += assert_as_afresh(auditor, &world);
     }
     assert_in_range(judged, 1, all * rounds * 2 / 3);
     sa_auditor_destroy(auditor);
@@ -197,26 +118,33 @@ TEST(random_changes_give_the_fresh_audit_for_less_work)
 
 TEST(nothing_is_judged_again_until_a_kind_goes_unseen)
 {
-    struct world world = {.seed = 6};
+    struct world world = {.seed = 6, .unread.kind = KIND_OTHER};
     populate(&world);
     struct sa_auditor *auditor = sa_auditor_create();
-    size_t all = assert_as_afresh(auditor, &world, KIND_OTHER);
-    assert_int_equal(assert_as_afresh(auditor, &world, KIND_OTHER), 0);
-    assert_int_equal(assert_as_afresh(auditor, &world, KIND_NETWORK_POLICY), all);
+    size_t all = assert_as_afresh(auditor, &world);
+    assert_int_equal(assert_as_afresh(auditor, &world), 0);
+    world.unread.kind = KIND_NETWORK_POLICY;
+    assert_int_equal(assert_as_afresh(auditor, &world), all);
     sa_auditor_destroy(auditor);
     world_finish(&world);
 }
 
 TEST(a_problem_is_not_lost_with_the_judging_that_met_it)
 {
-    struct world world = {.seed = 7};
-    populate(&world);
-    put(&world, POLICY_TYPE, "ns-0", "odd", "},'spec':{'podSelector':7}");
-    struct sa_auditor *auditor = sa_auditor_create();
-    size_t all = assert_as_afresh(auditor, &world, KIND_OTHER);
-    assert_int_equal(assert_as_afresh(auditor, &world, KIND_OTHER), all);
-    sa_auditor_destroy(auditor);
-    world_finish(&world);
+    static const char *const faults[][2] = {
+        {POLICY_TYPE, "},'spec':{'podSelector':7}"},
+        {TYPE("v1", "Pod"), ",'labels':{'sandaudit/role':'sandbox'}},'spec':{'hostPID':7,'containers':[{'name':'a'}]}"},
+    };
+    for (size_t i = 0; i < SA_COUNT(faults); i++) {
+        struct world world = {.seed = 7, .unread.kind = KIND_OTHER};
+        populate(&world);
+        put(&world, faults[i][0], "ns-0", "odd", faults[i][1]);
+        struct sa_auditor *auditor = sa_auditor_create();
+        size_t all = assert_as_afresh(auditor, &world);
+        assert_int_equal(assert_as_afresh(auditor, &world), all);
+        sa_auditor_destroy(auditor);
+        world_finish(&world);
+    }
 }
 
 int main(void)
