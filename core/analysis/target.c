@@ -1,5 +1,6 @@
 #include "analysis/target.h"
 
+#include <string.h>
 #include <strings.h>
 
 static bool selects_object(const struct selector *selector, const struct sa_object *object)
@@ -56,4 +57,34 @@ bool target_means(const struct target *target, struct scene *scene, struct workl
            (pattern_matches(target->kind, id->kind) || strcasecmp(target->kind, id->kind) == 0) &&
            (!target->selector.requirements.count || workload_is_selected(&target->selector, scene, workload)) &&
            (!target->image || has_image(target->image, scene, workload));
+}
+
+static void demand_if_literal(struct selector *demands, const char *key, const char *pattern, struct arena *arena)
+{
+    if (pattern && !strpbrk(pattern, "*?[\\"))
+        selector_add_equal(demands, key, pattern, arena);
+}
+
+/* A review has a waiver or a role for each workload, so they are filed as if namespace and name were labels. */
+struct places targets_to_try(const struct target *first, size_t count, size_t stride, struct scene *scene,
+                             const struct workload *workload, struct arena *arena)
+{
+    if (!count)
+        return (struct places){0};
+    const char *key = arena_format(arena, "targets %p", (const void *)first);
+    struct label_index *index = scene_recall(scene, key);
+    if (!index) {
+        index = scene_remember(scene, key, label_index_create(NULL, &scene->arena));
+        for (size_t i = 0; i < count; i++) {
+            const struct target *target = (const void *)((const char *)first + i * stride);
+            struct selector demands = {0};
+            demand_if_literal(&demands, "name", target->name, arena);
+            demand_if_literal(&demands, "namespace", target->ns, arena);
+            label_index_add_selector(index, i, &demands);
+        }
+    }
+    const struct sa_identity *id = &workload->object->id;
+    struct label place[] = {{.key = "name", .value = id->name}, {.key = "namespace", .value = id->ns}};
+    return label_index_find_selectors(index, &(struct labels){.list = {place, SA_COUNT(place), SA_COUNT(place)}},
+                                      arena);
 }

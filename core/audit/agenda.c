@@ -70,11 +70,9 @@ static void add_step(struct outline *outline, struct sa_step step)
     const struct intent *intent = shared_intent(review, &step);
     if (intent)
         decide(&step, intent->outcome, intent->author, intent->time);
-    for (size_t i = 0; step.finding && i < review->waivers.count; i++) {
-        const struct waiver *waiver = &review->waivers.items[i];
-        if (&waiver->about == step.finding->waiver)
-            decide(&step, SA_OUTCOME_WAIVE, waiver->about.author, waiver->time);
-    }
+    const struct waiver *waiver = step.finding ? (const struct waiver *)step.finding->waiver : NULL;
+    if (waiver)
+        decide(&step, SA_OUTCOME_WAIVE, waiver->about.author, waiver->time);
     const struct answer *answer = step.question ? review_answer(review, step.question->id) : NULL;
     if (answer) {
         decide(&step, answer->yes ? SA_OUTCOME_YES : SA_OUTCOME_NO, answer->author, answer->time);

@@ -130,11 +130,12 @@ static void keep_signals(struct writer *writer, const struct judgement *judgemen
 }
 
 static void keep_review_notes(struct writer *writer, struct scene *scene, struct workload *workload,
-                              struct sa_workload *kept)
+                              struct arena *scratch, struct sa_workload *kept)
 {
     SA_LIST(const char *) notes = {0};
-    for (size_t i = 0; i < scene->review->notes.count; i++) {
-        const struct review_note *note = &scene->review->notes.items[i];
+    struct places places = TARGETS_TO_TRY(scene->review->notes, scene, workload, scratch);
+    for (size_t i = 0; i < places.count; i++) {
+        const struct review_note *note = &scene->review->notes.items[places.items[i]];
         if (target_means(&note->target, scene, workload))
             ARENA_APPEND(&writer->chapter->arena, notes,
                          arena_format(&writer->chapter->arena, "%s (%s)", note->text, note->author));
@@ -171,7 +172,7 @@ static struct sa_workload audit_workload(struct writer *writer, struct scene *sc
     };
     keep_findings(writer, judgement, &kept);
     keep_threats(writer, judgement, &kept);
-    keep_review_notes(writer, scene, workload, &kept);
+    keep_review_notes(writer, scene, workload, &scratch, &kept);
     /* A signal is only a hint, so what it cannot read is no problem. */
     draft_add_misreads(writer->draft, &reader);
     keep_signals(writer, judgement, &kept);

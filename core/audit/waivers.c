@@ -16,12 +16,16 @@ static bool has_expired(const struct waiver *waiver)
 
 const struct waiver *waiver_for(struct scene *scene, struct workload *workload, const struct sa_check *check)
 {
-    for (size_t i = 0; i < scene->review->waivers.count; i++) {
-        const struct waiver *waiver = &scene->review->waivers.items[i];
+    struct arena scratch = {0};
+    struct places places = TARGETS_TO_TRY(scene->review->waivers, scene, workload, &scratch);
+    const struct waiver *found = NULL;
+    for (size_t i = 0; i < places.count && !found; i++) {
+        const struct waiver *waiver = &scene->review->waivers.items[places.items[i]];
         if (waiver->about.check == check && target_means(&waiver->target, scene, workload) && !has_expired(waiver))
-            return waiver;
+            found = waiver;
     }
-    return NULL;
+    arena_finish(&scratch);
+    return found;
 }
 
 static bool is_wholly_in_scope(const struct waiver *waiver, const struct sa_audit_options *options)

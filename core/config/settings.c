@@ -95,6 +95,7 @@ const struct field *settings_open(struct settings *settings, const char *path, c
                                   struct sa_error *error)
 {
     settings->reader.arena = &settings->arena;
+    settings->locator = ARENA_NEW(&settings->arena, struct locator);
     settings->path = arena_copy(&settings->arena, path);
     settings->object = read_object(path, error);
     if (!settings->object)
@@ -127,6 +128,8 @@ bool settings_conclude(struct settings *settings, struct sa_error *error)
 
 void settings_finish(struct settings *settings)
 {
+    if (settings->locator)
+        locator_finish(settings->locator);
     object_release(settings->object);
     arena_finish(&settings->arena);
 }
@@ -166,5 +169,6 @@ size_t settings_choice(const struct field *field, const char *const *choices)
 
 size_t settings_line(const struct field *field)
 {
-    return sa_object_line(field->object, field_path(field, field->reader->arena));
+    const struct settings *settings = (const struct settings *)field->reader;
+    return locator_line(settings->locator, field->object, field_path(field, field->reader->arena));
 }

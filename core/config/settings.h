@@ -3,13 +3,15 @@
 #define CONFIG_SETTINGS_H
 
 #include "cluster/field.h"
+#include "cluster/locator.h"
 
 #define KNOWN(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* Owns all that is read from it. A zeroed one holds no file. */
 struct settings {
+    struct reader reader; /* first, so that a field leads back to its settings */
     struct arena arena;
-    struct reader reader;
+    struct locator *locator; /* each waiver and role rule asks for its line */
     struct sa_object *object;
     const char *path;
 };

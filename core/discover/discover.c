@@ -76,10 +76,14 @@ static bool may_run_pods(const struct sa_object *object)
 static const struct role_rule *ruling(struct scene *scene, struct workload *workload, const struct role_rules *rules,
                                       const struct role_rule *earlier)
 {
-    for (size_t i = rules->list.count; i-- > 0;)
-        if (target_means(&rules->list.items[i].target, scene, workload))
-            return &rules->list.items[i];
-    return earlier;
+    struct arena scratch = {0};
+    struct places places = TARGETS_TO_TRY(rules->list, scene, workload, &scratch);
+    const struct role_rule *found = NULL;
+    for (size_t i = places.count; i-- > 0 && !found;)
+        if (target_means(&rules->list.items[places.items[i]].target, scene, workload))
+            found = &rules->list.items[places.items[i]];
+    arena_finish(&scratch);
+    return found ? found : earlier;
 }
 
 static void apply_rules(struct scene *scene, struct workload *workload)

@@ -118,6 +118,21 @@ def test_an_answer_settles_only_what_is_unknown(sandaudit, flag, answer, plugin,
     assert found["policy-enforcement"]["status"] == found["egress-internet"]["status"] == status
 
 
+def test_scopes_by_name_and_by_pattern_keep_their_order(sandaudit, flag):
+    scopes = [{"name": "tas[k]"}, {"name": "task", "namespace": "ag*"}, {"name": "t?sk", "namespace": NS},
+              {"name": "task", "namespace": NS}, {"kind": "Pod"}, {"name": "t\\ask"}, {"name": "task", "namespace": "other"}]
+    review = flag("review", waivers=[waiver(**scope) for scope in scopes[1:]],
+                  notes=[{"scope": scope, "text": str(place), "author": "a"} for place, scope in enumerate(scopes)],
+                  roles=[{"scope": scopes[0], "role": "agent"}, {"scope": scopes[3], "role": "sandbox"},
+                         {"scope": scopes[6], "role": "none"}])
+    report = audit(sandaudit, [pod()], *review)
+    (workload,) = report["workloads"]
+    assert (workload["role"], workload["reviewNotes"]) == ("sandbox", [f"{place} (a)" for place in range(6)])
+    assert [each["state"] for each in report["waivers"]] == ["used"] + ["unused"] * 5
+    lines = [number for number, line in enumerate(review[1].read_text().splitlines(), 1) if line.startswith("- check:")]
+    assert [int(note.split(":")[1]) for note in report["notes"] if "the waiver of" in note] == lines[1:]
+
+
 def test_notes_reach_their_workloads(sandaudit, flag):
     review = flag("review", notes=[{"scope": {"name": "task"}, "text": "moving to Jobs", "author": "platform"}])
     report = audit(sandaudit, [pod(), pod(name="other")], *review)
