@@ -1,5 +1,6 @@
 #include "base/tree.h"
 
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -9,6 +10,21 @@
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define DIGITS "0123456789"
+
+/* A real gets the fewest digits that read back as it: 0.1, not 0.10000000000000001. */
+static void add_scalar(const json_t *scalar, struct sa_buffer *out)
+{
+    char text[sizeof "-1.2345678901234567e-308" + 8];
+    size_t length = 0;
+    bool exact = false;
+    for (size_t digits = DBL_DIG; !exact && digits <= DBL_DECIMAL_DIG; digits++) {
+        length = json_dumpb(scalar, text, sizeof text, JSON_ENCODE_ANY | JSON_REAL_PRECISION(digits));
+        json_t *again = json_is_real(scalar) ? json_loadb(text, length, JSON_DECODE_ANY, NULL) : NULL;
+        exact = !json_is_real(scalar) || json_equal(again, scalar);
+        json_decref(again);
+    }
+    sa_buffer_add_bytes(out, text, length);
+}
 
 void tree_add_json(json_t *tree, struct sa_buffer *out)
 {
@@ -27,8 +43,7 @@ void tree_add_json(json_t *tree, struct sa_buffer *out)
         }
         sa_buffer_add(out, json_is_array(tree) ? "]" : "}");
     } else {
-        char text[sizeof "-1.2345678901234567e-308" + 8];
-        sa_buffer_add_bytes(out, text, json_dumpb(tree, text, sizeof text, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15)));
+        add_scalar(tree, out);
     }
 }
 
@@ -68,6 +83,22 @@ static bool is_block(const json_t *value)
     return json_array_size(value) || json_object_size(value);
 }
 
+/* YAML looks no further than 1024 characters for the colon, unless a question mark announces the key. */
+static void add_key(struct writer *writer, const char *key, size_t indent)
+{
+    struct sa_buffer *out = writer->out;
+    size_t start = out->length;
+    add_string(key, out);
+    if (out->length - start < 1024)
+        return;
+    sa_buffer_truncate(out, start);
+    sa_buffer_add(out, "? ");
+    add_string(key, out);
+    sa_buffer_add(out, "\n");
+    sa_buffer_repeat(out, ' ', indent);
+    writer->line++;
+}
+
 /* The first line's indentation is already written. */
 static void add_yaml(struct writer *writer, json_t *value, size_t indent)
 {
@@ -94,7 +125,7 @@ static void add_yaml(struct writer *writer, json_t *value, size_t indent)
             writer->wanted_line = writer->line;
         sa_buffer_repeat(out, ' ', i ? indent : 0);
         if (member)
-            add_string(json_object_iter_key(member), out);
+            add_key(writer, json_object_iter_key(member), indent);
         sa_buffer_add(out, !member ? "- " : is_block(inner) ? ":\n" : ": ");
         if (member && is_block(inner)) {
             writer->line++;
