@@ -264,13 +264,15 @@ static void note_list_end(struct reading *reading, const struct envelope *envelo
         coverage_mark_read(intake->cluster, kind, NULL);
 }
 
+#define TWO_KINDS "the list has two different kinds"
+
 static void close_real_list(struct reading *reading, const struct envelope *envelope, size_t line)
 {
     struct open_list *list = innermost(reading);
     struct item_type type = envelope_item_type(envelope);
     if (list->confirmed &&
         !(sa_text_equal(type.kind, list->type.kind) && sa_text_equal(type.api_version, list->type.api_version)))
-        lose_anything(reading, line, "the list has two different kinds");
+        lose_anything(reading, line, TWO_KINDS);
     item_type_finish(&list->type);
     list->type = type;
     reading->has_kubernetes = true;
@@ -289,6 +291,8 @@ static void close_list(void *data, struct span map, size_t line)
         snapshot_notice(&reading->intake->snapshots, map);
     if (envelope_has_list_kind(&envelope)) {
         close_real_list(reading, &envelope, line);
+    } else if (list->confirmed) {
+        lose_anything(reading, line, TWO_KINDS);
     } else if (envelope_has_audited_kind(&envelope)) {
         lose_item(reading, &(struct item){.text = map, .line = line},
                   "it has \"items\", so kubectl takes it for a list");
