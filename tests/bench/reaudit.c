@@ -40,7 +40,7 @@ int main(void)
     struct sa_auditor *auditor = sa_auditor_create();
     struct sa_error error;
     double started = cpu_seconds();
-    for (struct sa_cluster *cluster; (cluster = sa_watch_next(watch, &error)); started = cpu_seconds()) {
+    for (struct sa_cluster *cluster; (cluster = sa_watch_next(watch, &error));) {
         double read = cpu_seconds();
         struct sa_audit *audit = sa_auditor_audit(auditor, cluster, &options);
         struct sa_inventory *inventory = sa_inventory_create(audit);
@@ -54,6 +54,7 @@ int main(void)
         sa_causes_destroy(causes);
         sa_inventory_destroy(inventory);
         sa_audit_destroy(audit);
+        started = cpu_seconds();
     }
     sa_auditor_destroy(auditor);
     sa_watch_destroy(watch);

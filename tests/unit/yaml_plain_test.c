@@ -82,7 +82,7 @@ static void assert_read_as_libyaml_does(const char *text)
     for (const char *at = text; *at; at++)
         sa_buffer_add_bytes(&with_returns, *at == '\n' ? "\r\n" : at, *at == '\n' ? 2 : 1);
     char *quick = transcript_of(text);
-    char *slow = transcript_of(with_returns.data);
+    char *slow = transcript_of(sa_buffer_text(&with_returns));
     if (strcmp(quick, slow) != 0) {
         fprintf(stderr, "%s\n==== reads as\n%s\n==== and not as\n%s", text, quick, slow);
         fail();
