@@ -93,13 +93,15 @@ static void find_present_statuses(const struct trial *trial, struct workload *wo
                                   enum sa_status *statuses)
 {
     const struct sa_workload *audited = map_get_bytes(&trial->audited, (const char *)&workload->object, sizeof(void *));
-    const struct judgement *judgement = audited ? NULL : judge_workload(trial->planner->present, workload, reader);
-    for (size_t check = 0, next = 0; check < CHECK_COUNT; check++) {
-        if (judgement)
+    if (!audited) {
+        const struct judgement *judgement = judge_workload(trial->planner->present, workload, reader);
+        for (size_t check = 0; check < CHECK_COUNT; check++)
             statuses[check] = judgement_status(judgement, check);
-        else if (next < audited->finding_count && audited->findings[next].check == &check_at(check)->about)
-            statuses[check] = audited->findings[next++].status;
+        return;
     }
+    for (size_t check = 0, next = 0; check < CHECK_COUNT && next < audited->finding_count; check++)
+        if (audited->findings[next].check == &check_at(check)->about)
+            statuses[check] = audited->findings[next++].status;
 }
 
 static const struct harm *harm_to_neighbours(struct trial *trial, const char *ns)
