@@ -8,6 +8,7 @@ def main() -> None:
     passed = failed = 0
     for path in map(Path, sys.argv[1:]):
         if not path.exists():
+            print(f"{path} is missing")
             failed += 1
             continue
         for case in ElementTree.parse(path).iter("testcase"):
