@@ -23,6 +23,8 @@ from control_plane import ControlPlane, Unavailable, running_control_plane
 
 PODS = 15000
 ROUNDS = 5
+AMONG_THEMSELVES = {"metadata": {"name": "among-themselves"},
+                    "spec": {"podSelector": {}, "policyTypes": ["Egress"], "egress": [{"to": [{"podSelector": {}}]}]}}
 
 
 def send(plane: ControlPlane, method: str, path: str, body: Object | None = None) -> Object:
@@ -106,9 +108,14 @@ def compare(plane: ControlPlane, reaudit: Path) -> None:
                     sys.exit(f"wrong answers: {name}, and {altered} stays at {last[altered]}")
                 last = runs[-1]
             slowest = max(slowest, show(name, runs))
+        send(plane, "POST", "/apis/networking.k8s.io/v1/namespaces/tasks-0/networkpolicies", AMONG_THEMSELVES)
+        show("a policy is added (no target)", [next(audits)])
+        runs = []
+        for turn in range(ROUNDS):
+            send(plane, "PATCH", "/api/v1/namespaces/tasks-0/pods/exec-0-1-abcde", {"metadata": {"labels": {"turn": str(turn)}}})
+            runs.append(next(audits))
+        slowest = max(slowest, show("a sandbox with peers is labelled", runs))
         judge("time after one pod's change, to the first", slowest / first["seconds"], 1 / 10)
-        send(plane, "DELETE", "/apis/networking.k8s.io/v1/namespaces/tasks-0/networkpolicies/deny")
-        show("a policy is deleted (no target)", [next(audits)])
 
 
 def main() -> None:

@@ -52,6 +52,18 @@ def test_scope_leaves_policies_and_other_sandboxes_in_sight(sandaudit):
     assert "the sandbox agents/other" in found["egress-cluster"]["message"]
 
 
+@pytest.mark.parametrize("one_rule", [True, False])
+@pytest.mark.parametrize("named", ["near", "near far", "far near", "plain near", "near plain far", "near near", "far plain"])
+def test_a_sandbox_is_found_in_whichever_namespace_a_rule_names(sandaudit, named, one_rule):
+    """Only `near` has a sandbox with the label; `far` has another sandbox, and `plain` has none."""
+    peers = [{"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": ns}},
+              "podSelector": {"matchLabels": {"app": "peer"}}} for ns in named.split()]
+    objects = [pod(), pod(name="other", ns="near", labels={"app": "peer"}), pod(name="other", ns="far"),
+               pod(name="other", ns="plain", role=None, labels={"app": "peer"}),
+               egress({"to": peers}) if one_rule else egress(*({"to": [peer]} for peer in peers))]
+    assert ("the sandbox near/other" in findings(sandaudit, objects)["egress-cluster"]["message"]) == ("near" in named)
+
+
 def test_a_running_pod_counts_until_it_has_finished(sandaudit):
     owner = job()
     drifted = pod_spec(container(securityContext={"privileged": True}))

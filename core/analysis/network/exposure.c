@@ -115,6 +115,16 @@ static bool may_open_a_pod(const struct reach *reach)
     return reach_pod(reach, &identity_of_anybody, &rule) != MATCH_NO;
 }
 
+static struct sandbox_homes homes_open_to(const struct pod *pod, const struct reach *reach)
+{
+    struct sandbox_homes homes = {0};
+    size_t steps = reach_steps_for_pods(reach, pod->arena);
+    for (size_t i = 0; i < steps; i++)
+        if (reach->steps.items[i].action == ACTION_ALLOW)
+            sandbox_homes_add(&homes, pod->scene, reach->steps.items[i].rule, pod->arena);
+    return homes;
+}
+
 static struct places pods_to_try(const struct reach *reach, const struct sandbox_pods *pods, struct arena *arena)
 {
     struct places found = {0};
@@ -142,7 +152,7 @@ struct sandbox_contact exposure_to_sandboxes(const struct pod *pod, enum bound b
         note_peers(pod, reach);
     exposure->noted_in[bound] = pod->scene->peers;
     if (!exposure->contacts_known[bound] && may_open_a_pod(reach)) {
-        const struct sandbox_pods *pods = sandbox_pods_of(pod->scene);
+        const struct sandbox_pods *pods = sandbox_pods_in(pod->scene, homes_open_to(pod, reach));
         struct places places = pods_to_try(reach, pods, pod->arena);
         for (size_t i = 0; i < places.count && contacts[1].reachable != MATCH_YES; i++) {
             const struct sandbox_pod *other = &pods->list.items[places.items[i]];
@@ -161,7 +171,9 @@ bool exposure_rule_opens_sandbox(const struct pod *pod, const struct rule *rule)
     if (exposure_to_sandboxes(pod, MOST_OPEN).reachable != MATCH_YES)
         return false;
     sandbox_pods_note_peers(pod->scene, rule, pod->arena);
-    const struct sandbox_pods *pods = sandbox_pods_of(pod->scene);
+    struct sandbox_homes homes = {0};
+    sandbox_homes_add(&homes, pod->scene, rule, pod->arena);
+    const struct sandbox_pods *pods = sandbox_pods_in(pod->scene, homes);
     struct places places = sandbox_pods_to_try(pods, rule, pod->arena);
     for (size_t i = 0; i < places.count; i++) {
         const struct sandbox_pod *other = &pods->list.items[places.items[i]];
