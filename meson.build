@@ -42,7 +42,8 @@ if get_option('optimization') not in ['0', 'g'] and get_option('b_sanitize') == 
   if get_option('optimization') != 'plain' and cc.get_define('_FORTIFY_SOURCE', args: '-O2') == ''
     hardening += '-D_FORTIFY_SOURCE=2'
   endif
-  add_project_arguments(hardening, language: 'c')
+  # With -z now, the PLT is only a detour.
+  add_project_arguments(hardening, cc.get_supported_arguments('-fno-plt'), language: 'c')
   add_project_link_arguments(
     cc.get_supported_link_arguments('-Wl,-z,relro', '-Wl,-z,now', '-Wl,-z,noexecstack'),
     language: 'c',

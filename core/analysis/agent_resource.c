@@ -52,14 +52,8 @@ enum sa_role resource_role(const struct kind *kind)
 struct span resource_span(const struct sa_object *object, const char *path)
 {
     struct span text = document_text(object->spec);
-    struct span value = text.start ? span_of(text.start, text.length) : text;
-    for (path += strcspn(path, "."); *path && value.start; path += strcspn(path, ".")) {
-        path++;
-        char *key = sa_copy_bytes(path, strcspn(path, "."));
-        value = span_member(value, key);
-        free(key);
-    }
-    return value;
+    const char *dot = strchr(path, '.');
+    return span_descend(span_of(text.start, text.length), dot ? dot + 1 : "");
 }
 
 static const struct reference *reference_in(const struct sa_object *object)

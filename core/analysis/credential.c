@@ -4,12 +4,12 @@
 #include <string.h>
 
 #include "base/base64.h"
+#include "base/span.h"
 #include "base/stand_in.h"
 
 #define DIGITS "0123456789"
 #define LOWER "abcdefghijklmnopqrstuvwxyz"
 #define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-#define NAME_CHARACTERS DIGITS LOWER UPPER "_-."
 #define BLANKS " \t\r\n"
 #define QUOTES "\"'"
 
@@ -39,10 +39,42 @@ static bool is_one_of(char c, const char *set)
 static bool listed(const char *word, const char *list)
 {
     size_t length = strlen(word);
-    for (const char *at = length ? strstr(list, word) : NULL; at; at = strstr(at + 1, word))
+    const char *end = list + strlen(list);
+    for (const char *at = list; length && (at = span_find((struct span){at, (size_t)(end - at)}, word)); at++)
         if (at[-1] == ' ' && at[length] == ' ')
             return true;
     return false;
+}
+
+static bool is_lower(char c)
+{
+    return c >= 'a' && c <= 'z';
+}
+
+static bool is_upper(char c)
+{
+    return c >= 'A' && c <= 'Z';
+}
+
+static bool is_name_character(char c)
+{
+    return is_lower(c) || is_upper(c) || (c >= '0' && c <= '9') || c == '_' || c == '-' || c == '.';
+}
+
+/* Every word of every value comes here, and strspn would fill a table for each. */
+static size_t name_length(const char *text)
+{
+    size_t length = 0;
+    while (is_name_character(text[length]))
+        length++;
+    return length;
+}
+
+static const char *next_name(const char *text)
+{
+    while (*text && !is_name_character(*text))
+        text++;
+    return text;
 }
 
 /* Splits API_KEY, --api-key and apiKey alike, into capitals. Of very many words the last ones count. */
@@ -51,9 +83,9 @@ static struct words split_name(const char *name)
     struct words words = {0};
     size_t length = 0;
     for (const char *at = name; *at; at++) {
-        bool lower = is_one_of(*at, LOWER);
-        bool upper = is_one_of(*at, UPPER);
-        if ((!lower && !upper) || (upper && at > name && is_one_of(at[-1], LOWER)))
+        bool lower = is_lower(*at);
+        bool upper = is_upper(*at);
+        if ((!lower && !upper) || (upper && at > name && is_lower(at[-1])))
             length = 0;
         if ((!lower && !upper) || length == WORD_SIZE - 1)
             continue;
@@ -125,8 +157,8 @@ static bool is_absolute_path(const char *value, enum name_kind kind)
     if (!*top || *top == '$' || is_one_of(top[strspn(top, LOWER DIGITS "_-")], "/."))
         return true;
     /* Such as /Users/me/key, or /token. */
-    return is_one_of(*top, UPPER) ? strspn(top + 1, LOWER) > 1 && top[1 + strspn(top + 1, LOWER)] == '/'
-                                  : kind != NAME_PASSWORD && !top[strspn(top, LOWER "_-")];
+    return is_upper(*top) ? strspn(top + 1, LOWER) > 1 && top[1 + strspn(top + 1, LOWER)] == '/'
+                          : kind != NAME_PASSWORD && !top[strspn(top, LOWER "_-")];
 }
 
 static bool is_path(const char *value, enum name_kind kind)
@@ -217,7 +249,7 @@ static bool starts_bearer(const char *text)
     if (!sa_text_starts_with(text, "Bearer "))
         return false;
     const char *token = text + strlen("Bearer ");
-    size_t length = strspn(token, NAME_CHARACTERS);
+    size_t length = name_length(token);
     return length >= SHORTEST_TOKEN && strcspn(token, DIGITS UPPER) < length;
 }
 
@@ -275,7 +307,7 @@ static bool is_webhook(const char *location)
     static const char *const starts[] = {"hooks.slack.com/services/T", "discord.com/api/webhooks/"};
     for (size_t i = 0; i < SA_COUNT(starts); i++)
         if (sa_text_starts_with(location, starts[i]))
-            return !is_one_of(location[strspn(location, NAME_CHARACTERS "/")], "${");
+            return !is_one_of(location[strspn(location, DIGITS LOWER UPPER "_-./")], "${");
     return false;
 }
 
@@ -374,8 +406,8 @@ static const char *credential_after(const char *name, size_t length, bool after_
 static void find_pairs(struct search *search)
 {
     bool after_curl = false;
-    for (const char *at = search->text; !is_over(search) && *(at += strcspn(at, NAME_CHARACTERS));) {
-        size_t length = strspn(at, NAME_CHARACTERS);
+    for (const char *at = search->text; !is_over(search) && *(at = next_name(at));) {
+        size_t length = name_length(at);
         const char *value = credential_after(at, length, after_curl);
         const char *end = value ? hide_word(search, value) : at + length;
         /* Such a key goes on for lines, and so may a value in YAML. */
@@ -415,7 +447,7 @@ void credential_add_rest(struct sa_buffer *out, const char *text)
     find_by_context(text, hidden);
     size_t length = 0;
     for (const char *key = text; (key = stand_in_find_key(key, &length));)
-        key = hide(&(struct search){.text = text, .hidden = hidden}, key, key + strspn(key, NAME_CHARACTERS));
+        key = hide(&(struct search){.text = text, .hidden = hidden}, key, key + name_length(key));
     sa_buffer_reserve(out, 0);
     for (size_t i = 0; text[i]; i++) {
         /* Quotes stay, so that the rest of a script splits into the same words. */
@@ -446,7 +478,7 @@ static enum credential_share share_of_argument(const json_t *words, size_t end, 
 {
     const char *before = end ? json_string_value(json_array_get(words, end - 1)) : NULL;
     const char *program = json_string_value(json_array_get(words, 0));
-    bool follows_flag = before && *before == '-' && !before[strspn(before, NAME_CHARACTERS)] && *value != '-';
+    bool follows_flag = before && *before == '-' && !before[name_length(before)] && *value != '-';
     if (follows_flag && program && sa_text_ends_with(program, "curl") && is_curl_user(before, strlen(before)))
         return is_login(value, strlen(value)) ? CREDENTIAL_WHOLE : CREDENTIAL_NONE;
     return credential_share_of_pair(follows_flag ? before : "", value);

@@ -81,7 +81,7 @@ static const char *describe_quotas(struct stock *stock, const char *ns)
 /* By skimming, since most pods never need a tree. */
 static const char *runtime_class_of(const struct sa_object *pod, struct arena *arena)
 {
-    if (!pod->spec || !strstr(document_text(pod->spec).start, "\"runtimeClassName\""))
+    if (!document_mentions(pod->spec, "\"runtimeClassName\""))
         return NULL;
     struct sa_buffer name = {0};
     span_add_string(span_member(document_text(pod->spec), "runtimeClassName"), &name);
@@ -101,13 +101,15 @@ static void add_pods(struct stock *stock, const struct sa_audit *audit, const st
         const struct workload *workload = scene_workload_of(scene, pod);
         if (!workload->in_scope)
             continue;
+        const struct sa_pod_entry *last = stock->pods.count ? &stock->pods.items[stock->pods.count - 1] : NULL;
+        bool is_replica = last && last->object->spec == pod->spec;
         struct sa_pod_entry entry = {
             .object = pod,
             .owner = workload->object,
             .workload = map_get_bytes(&judged, (const char *)&workload->object, sizeof(void *)),
             .phase = pod->phase,
             .node = pod->node_name,
-            .runtime_class = runtime_class_of(pod, &stock->arena),
+            .runtime_class = is_replica ? last->runtime_class : runtime_class_of(pod, &stock->arena),
         };
         ARENA_APPEND(&stock->arena, stock->pods, entry);
         namespace_entry(stock, pod->id.ns)->pods++;

@@ -51,7 +51,7 @@ static const struct pod *judge_object(struct scene *scene, struct workload *work
 /* Replicas share their documents, so this is all that can make two of them differ to a check. */
 static bool is_new_variant(const struct sa_object *pod, struct map *seen, struct arena *arena)
 {
-    if (strstr(document_text(pod->head).start, APPARMOR_ANNOTATION))
+    if (document_mentions(pod->head, APPARMOR_ANNOTATION))
         return true;
     const char *key = arena_format(arena, "%p %p %d %s", (void *)pod->spec, (void *)pod->labels, pod->uid != NULL,
                                    pod->owner.name ? pod->owner.name : "");

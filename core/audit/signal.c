@@ -66,7 +66,7 @@ static void index_events(struct scene *scene)
     reader->arena = &scene->arena;
     struct object_list all = cluster_all(scene->cluster, KIND_EVENT);
     for (size_t i = 0; i < all.count; i++) {
-        if (!strstr(document_text(all.items[i]->head).start, "\"FailedCreate"))
+        if (!document_mentions(all.items[i]->head, "\"FailedCreate"))
             continue;
         const struct field *root = field_root(reader, all.items[i]);
         const struct field *about = either(root, "involvedObject", "regarding");

@@ -3,24 +3,31 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/word.h"
+
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
     hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
     return hash ^ (hash >> 29);
 }
 
-/* Eight bytes a step, because whole pod specs are keys. */
+/* Whole pod specs are keys, so long ones go through four lanes that do not wait for each other. */
 static uint64_t hash_bytes(const char *bytes, size_t length)
 {
+    const char *end = bytes + length;
     uint64_t hash = length;
-    uint64_t word = 0;
-    for (; length >= sizeof word; bytes += sizeof word, length -= sizeof word) {
-        memcpy(&word, bytes, sizeof word);
-        hash = mix(hash, word);
+    uint64_t lanes[4] = {1, 2, 3, 4};
+    if (length >= 2 * sizeof lanes) {
+        for (; (size_t)(end - bytes) >= sizeof lanes; bytes += sizeof lanes)
+            for (size_t i = 0; i < SA_COUNT(lanes); i++)
+                lanes[i] = mix(lanes[i], word_at(bytes + i * WORD_SIZE));
+        for (size_t i = 0; i < SA_COUNT(lanes); i++)
+            hash = mix(hash, lanes[i]);
     }
-    word = 0;
-    memcpy(&word, bytes, length);
-    return mix(mix(hash, word), 0);
+    for (; end - bytes > WORD_SIZE; bytes += WORD_SIZE)
+        hash = mix(hash, word_at(bytes));
+    /* The last word may overlap the one before. */
+    return mix(mix(hash, word_before(length > WORD_SIZE ? end - WORD_SIZE : bytes, end)), 0);
 }
 
 static size_t *find_slot(const struct map *map, const char *key, size_t length, uint64_t hash)

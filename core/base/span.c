@@ -126,10 +126,16 @@ static const char *skip_value(const char *at, const char *end)
     return *at == '{' || *at == '[' ? span_skip_container(at, end) : span_skip_word(at, end);
 }
 
-static struct span take_value(const char *at, const char *end)
+static const char *skip_punctuation(const char *at, const char *end)
 {
     while (at < end && (*at == '\n' || *at == ',' || *at == ':'))
         at++;
+    return at;
+}
+
+static struct span take_value(const char *at, const char *end)
+{
+    at = skip_punctuation(at, end);
     return at < end ? (struct span){at, (size_t)(skip_value(at, end) - at)} : (struct span){0};
 }
 
@@ -160,16 +166,78 @@ struct span span_member(struct span map, const char *key)
     return found;
 }
 
-bool span_mentions(struct span span, const char *text)
+/* Returns the end of the value at `at`. */
+static const char *descend(const char *at, const char *end, const char *path, struct span *found)
+{
+    size_t length = strcspn(path, ".");
+    const char *rest = path + length + (path[length] == '.');
+    bool in_list = length == 2 && memcmp(path, "[]", 2) == 0;
+    *found = (struct span){0};
+    if (!*path || *at != (in_list ? '[' : '{')) {
+        const char *after = skip_value(at, end);
+        if (!*path)
+            *found = (struct span){at, (size_t)(after - at)};
+        return after;
+    }
+    at = skip_punctuation(at + 1, end);
+    for (bool is_wanted = true; at < end && *at != '}' && *at != ']'; is_wanted = false) {
+        if (!in_list) {
+            struct span key = take_value(at, end);
+            is_wanted = key.length == length + 2 && memcmp(at + 1, path, length) == 0;
+            at = skip_punctuation(at + key.length, end);
+        }
+        if (at < end)
+            at = skip_punctuation(is_wanted ? descend(at, end, rest, found) : skip_value(at, end), end);
+    }
+    return at + (at < end);
+}
+
+struct span span_descend(struct span span, const char *path)
+{
+    struct span found = {0};
+    if (span.start)
+        descend(span.start, span.start + span.length, path, &found);
+    return found;
+}
+
+static inline block block_at(const char *at)
+{
+    block bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    return bytes;
+}
+
+/* strstr fills a table on each call, which costs more than searching a short text. */
+const char *span_find(struct span span, const char *text)
 {
     size_t length = strlen(text);
-    for (size_t at = 0; at + length <= span.length; at++) {
-        const char *first = memchr(span.start + at, *text, span.length - length - at + 1);
-        if (!first || memcmp(first, text, length) == 0)
-            return first != NULL;
-        at = (size_t)(first - span.start);
+    if (!length || length > span.length)
+        return length ? NULL : span.start;
+    const char *at = span.start;
+    const char *last = span.start + span.length - length;
+    /* Not the two ends, which are often quotes. */
+    size_t early = length / 3;
+    size_t late = length - 1 - early;
+    for (; last - at >= (ptrdiff_t)sizeof(block); at += sizeof(block)) {
+        struct marks found = marks_of((block_at(at + early) == (signed char)text[early]) &
+                                      (block_at(at + late) == (signed char)text[late]));
+        for (size_t i = 0; i < SA_COUNT(found.words); i++) {
+            for (uint64_t marks = found.words[i]; marks; marks &= marks - 1) {
+                const char *start = at + i * WORD_SIZE + word_first_mark(marks);
+                if (memcmp(start, text, length) == 0)
+                    return start;
+            }
+        }
     }
-    return false;
+    for (; at <= last; at++)
+        if (at[early] == text[early] && memcmp(at, text, length) == 0)
+            return at;
+    return NULL;
+}
+
+bool span_mentions(struct span span, const char *text)
+{
+    return span_find(span, text) != NULL;
 }
 
 void span_add_string(struct span span, struct sa_buffer *out)

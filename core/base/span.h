@@ -48,6 +48,10 @@ static inline bool span_is(struct span span, const char *text)
 /* Start with `(struct span_cursor){.container = span}`. Anything but a map or list has nothing in it. */
 bool span_next(struct span_cursor *cursor);
 struct span span_member(struct span map, const char *key);
+/* What span_member gives for each key of a dotted path in turn, but in one pass. "[]" is a list's first item. */
+struct span span_descend(struct span span, const char *path);
+/* Where `text` first stands in it, or NULL. */
+const char *span_find(struct span span, const char *text);
 /* Whether `text` stands anywhere in it: a quick way to rule out a walk. */
 bool span_mentions(struct span span, const char *text);
 /* For walking the text itself: where the value that starts at `at` ends. A word is a number, a boolean or null. */

@@ -96,31 +96,45 @@ static void replace(struct sa_cluster *cluster, struct sa_object **place, struct
     *place = object;
 }
 
-void cluster_put(struct sa_cluster *cluster, struct sa_object *object)
-{
-    enum kind_id kind = object->kind->id;
-    if (!object->unnamed) {
-        struct sa_buffer key = {0};
-        add_identity(&key, object);
-        size_t length = key.length;
-        const size_t *known = map_get_bytes(&cluster->places, key.data, length);
-        if (known) {
-            sa_buffer_finish(&key);
-            replace(cluster, &cluster->objects[kind].items[*known], object);
-            return;
-        }
-        size_t *place = arena_clone(&cluster->arena, &cluster->objects[kind].count, 1, sizeof *place);
-        map_put_bytes(&cluster->places, arena_take(&cluster->arena, &key), length, place);
-    }
-    SA_APPEND(cluster->objects[kind], object);
-    cluster->object_count++;
-}
-
 /* Without a name, by namespace alone. */
 static int compare_to_name(const struct sa_object *object, const char *ns, const char *name)
 {
     int order = strcmp(object->id.ns, ns);
     return order || !name ? order : strcmp(object->id.name, name);
+}
+
+/* Returns the place of the object with that identity, which is `place` if it is the first. */
+static size_t claim_place(struct sa_cluster *cluster, const struct sa_object *object, size_t place)
+{
+    if (object->unnamed)
+        return place;
+    struct sa_buffer key = {0};
+    add_identity(&key, object);
+    const size_t *known = map_get_bytes(&cluster->places, key.data, key.length);
+    if (!known)
+        map_put_bytes(&cluster->places, arena_copy_bytes(&cluster->arena, key.data, key.length), key.length,
+                      arena_clone(&cluster->arena, &place, 1, sizeof place));
+    sa_buffer_finish(&key);
+    return known ? *known : place;
+}
+
+void cluster_put(struct sa_cluster *cluster, struct sa_object *object)
+{
+    enum kind_id kind = object->kind->id;
+    struct object_list earlier = cluster_all(cluster, kind);
+    if (!cluster->out_of_order[kind] && earlier.count &&
+        compare_to_name(earlier.items[earlier.count - 1], object->id.ns, object->id.name) >= 0) {
+        cluster->out_of_order[kind] = true;
+        for (size_t i = 0; i < earlier.count; i++)
+            claim_place(cluster, earlier.items[i], i);
+    }
+    size_t place = cluster->out_of_order[kind] ? claim_place(cluster, object, earlier.count) : earlier.count;
+    if (place < earlier.count) {
+        replace(cluster, &cluster->objects[kind].items[place], object);
+        return;
+    }
+    SA_APPEND(cluster->objects[kind], object);
+    cluster->object_count++;
 }
 
 static int compare_objects(const void *left_place, const void *right_place)
@@ -152,7 +166,7 @@ void cluster_seal(struct sa_cluster *cluster, enum sa_input input)
     if (cluster->replaced_count > REPLACEMENTS_NOTED)
         cluster_note(cluster, "%zu more objects replace earlier ones", cluster->replaced_count - REPLACEMENTS_NOTED);
     for (size_t kind = 0; kind < KIND_COUNT; kind++)
-        if (cluster->objects[kind].count)
+        if (cluster->out_of_order[kind])
             qsort(cluster->objects[kind].items, cluster->objects[kind].count, sizeof(struct sa_object *),
                   compare_objects);
     cluster->input = input == SA_INPUT_GUESS ? guess_input(cluster) : input;

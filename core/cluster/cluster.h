@@ -45,6 +45,8 @@ struct sa_cluster {
 
     /* Once sealed: sorted by namespace and name. */
     SA_LIST(struct sa_object *) objects[KIND_COUNT];
+    /* A server lists in order, and objects in order cannot repeat, so only the other kinds are indexed and sorted. */
+    bool out_of_order[KIND_COUNT];
     struct map places; /* until sealed: an object's identity to its place in `objects` */
     struct kind_record records[KIND_COUNT];
     const char *anything_lost_at; /* an unreadable part of the input that may have held any kind */

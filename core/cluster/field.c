@@ -50,6 +50,8 @@ static json_t *tree_of(const struct field *root, struct document *const *documen
     struct reader *reader = root->reader;
     if (!*document || !root->object->kind->read_in_passing)
         return document_tree(*document);
+    if (reader->skips_lists)
+        return document_skeleton(*document);
     if (!reader->trees) {
         reader->trees = ARENA_NEW(reader->arena, struct map);
         arena_on_finish(reader->arena, release_trees, reader->trees);
@@ -57,7 +59,7 @@ static json_t *tree_of(const struct field *root, struct document *const *documen
     const char *key = (const char *)document;
     json_t *tree = map_get_bytes(reader->trees, key, sizeof(struct document *));
     if (!tree) {
-        tree = (reader->skips_lists ? span_parse_without_items : span_parse)(document_text(*document));
+        tree = span_parse(document_text(*document));
         map_put_bytes(reader->trees, key, sizeof(struct document *), tree);
     }
     return tree;
@@ -94,21 +96,16 @@ static const struct field *metadata_member(const struct field *root, const char 
     return child(child(root, "metadata", strlen("metadata"), NULL), key, strlen(key), value);
 }
 
-static bool head_mentions(const struct field *root, const char *text)
-{
-    return strstr(document_text(root->object->head).start, text) != NULL;
-}
-
 const struct field *field_labels(const struct field *owner)
 {
-    if (!owner->parent && (owner->object->labels || !head_mentions(owner, "\"labels\"")))
+    if (!owner->parent && (owner->object->labels || !document_mentions(owner->object->head, "\"labels\"")))
         return metadata_member(owner, "labels", object_labels(owner->object));
     return field_get(owner, "metadata.labels");
 }
 
 const struct field *field_annotations(const struct field *owner)
 {
-    if (!owner->parent && !head_mentions(owner, "\"annotations\""))
+    if (!owner->parent && owner->object->lacks_annotations)
         return metadata_member(owner, "annotations", NULL);
     return field_get(owner, "metadata.annotations");
 }

@@ -34,19 +34,15 @@ json_t *object_labels(const struct sa_object *object)
 }
 
 /* Most objects lack the key that is asked for, and then need no tree. */
-static bool mentions(const struct document *document, const char *key)
-{
-    return document && strstr(document_text(document).start, key);
-}
-
 const char *object_label(const struct sa_object *object, const char *key)
 {
-    return mentions(object->labels, key) ? json_string_value(json_object_get(object_labels(object), key)) : NULL;
+    return document_mentions(object->labels, key) ? json_string_value(json_object_get(object_labels(object), key))
+                                                  : NULL;
 }
 
 const char *object_annotation(const struct sa_object *object, const char *key)
 {
-    if (!mentions(object->head, "\"annotations\"") || !mentions(object->head, key))
+    if (object->lacks_annotations || !document_mentions(object->head, key))
         return NULL;
     const json_t *metadata = json_object_get(document_tree(object->head), "metadata");
     return json_string_value(json_object_get(json_object_get(metadata, "annotations"), key));

@@ -26,7 +26,8 @@ struct sa_object {
     const struct kind *kind;
     const char *uid;
     const char *generate_name;
-    bool unnamed; /* id.name is only its generateName */
+    bool unnamed;           /* id.name is only its generateName */
+    bool lacks_annotations; /* known without a look at the head */
     struct owner owner;
 
     /* What differs between replicas is held here, so that they can share a spec. */

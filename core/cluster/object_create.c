@@ -353,6 +353,7 @@ static struct sa_object *build(struct draft *draft, const struct item *item, str
     place_strings(object, draft);
     object->kind = draft->kind;
     object->head = create_head(draft, item->text);
+    object->lacks_annotations = !document_mentions(object->head, "\"annotations\"");
     object->spec = spec;
     object->labels = span_is_unset(draft->labels) ? NULL : document_share(pool, draft->labels);
     object->line = item->line;

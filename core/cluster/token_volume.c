@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/span.h"
+
 #define PREFIX "\"kube-api-access-"
 #define BLANK "*****"
 
@@ -11,8 +13,8 @@ enum {
 
 static char *next_suffix(char *text)
 {
-    char *found = strstr(text, PREFIX);
-    return found ? found + strlen(PREFIX) : NULL;
+    const char *found = span_find((struct span){text, strlen(text)}, PREFIX);
+    return found ? text + (found - text) + strlen(PREFIX) : NULL;
 }
 
 static void swap_suffix(char *spec, const char *from, const char *to)
@@ -25,7 +27,8 @@ static void swap_suffix(char *spec, const char *from, const char *to)
 bool token_volume_blank(char *spec, char suffix[TOKEN_SUFFIX_SIZE])
 {
     const char *first = next_suffix(spec);
-    if (!first || strspn(first, "abcdefghijklmnopqrstuvwxyz0123456789") != SUFFIX_LENGTH || strstr(spec, PREFIX BLANK))
+    if (!first || strspn(first, "abcdefghijklmnopqrstuvwxyz0123456789") != SUFFIX_LENGTH ||
+        span_mentions((struct span){spec, strlen(spec)}, PREFIX BLANK))
         return false;
     memcpy(suffix, first, SUFFIX_LENGTH);
     suffix[SUFFIX_LENGTH] = '\0';

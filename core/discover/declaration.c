@@ -55,7 +55,7 @@ static void read_template(struct scene *scene, struct declaration *strictest, co
 static void consider_template(struct scene *scene, struct declaration *strictest, const struct workload *workload)
 {
     const struct sa_object *object = workload->object;
-    if (!workload->kind || !object->spec || !strstr(document_text(object->spec).start, ROLE_KEY))
+    if (!workload->kind || !document_mentions(object->spec, ROLE_KEY))
         return;
     struct arena scratch = {0};
     struct reader reader = {.arena = &scratch, .skips_lists = true};

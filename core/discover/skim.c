@@ -426,12 +426,17 @@ struct dossier skim_workload(struct skimmer *skimmer, struct workload *workload)
 {
     const struct sa_object *object = workload->object;
     struct dossier dossier = {.workload = workload};
-    struct span spec = whole(object->spec);
+    struct span spec = *workload->kind->template_path ? (struct span){0} : whole(object->spec);
     read_identity(skimmer, object, &dossier);
     if (*workload->kind->template_path) {
-        struct span template = resource_span(object, workload->kind->template_path);
-        read_labels(skimmer, span_member(span_member(template, "metadata"), "labels"), &dossier.labelled);
-        spec = span_member(template, "spec");
+        struct span metadata = {0};
+        SPAN_EACH (member, resource_span(object, workload->kind->template_path)) {
+            if (span_is(member.key, "metadata"))
+                metadata = member.value;
+            else if (span_is(member.key, "spec"))
+                spec = member.value;
+        }
+        read_labels(skimmer, span_member(metadata, "labels"), &dossier.labelled);
     }
     dossier.outline = outline_of(skimmer, object->id.ns, spec);
     clues_add_all(&dossier.clues, &dossier.outline->clues, skimmer->matcher.arena);
@@ -443,13 +448,13 @@ struct dossier skim_workload(struct skimmer *skimmer, struct workload *workload)
 
 struct dossier skim_image(struct skimmer *skimmer, struct workload *workload)
 {
+    struct arena *arena = skimmer->matcher.arena;
     const char *path = workload->kind->template_path;
-    struct span spec =
-        *path ? span_member(resource_span(workload->object, path), "spec") : whole(workload->object->spec);
-    struct span_cursor first = {.container = span_member(spec, "containers")};
-    struct outline *outline = ARENA_NEW(skimmer->matcher.arena, struct outline);
-    if (span_next(&first))
-        outline->image = arena_copy(skimmer->matcher.arena, text_of(skimmer, span_member(first.value, "image")));
+    sa_buffer_truncate(&skimmer->text, 0);
+    sa_buffer_printf(&skimmer->text, "%s%sspec.containers.[].image", path, *path ? "." : "");
+    struct span image = resource_span(workload->object, skimmer->text.data);
+    struct outline *outline = ARENA_NEW(arena, struct outline);
+    outline->image = image.start ? arena_copy(arena, text_of(skimmer, image)) : NULL;
     return (struct dossier){.workload = workload, .outline = outline};
 }
 

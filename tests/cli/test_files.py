@@ -178,6 +178,16 @@ def test_a_later_object_replaces_an_earlier_one_with_a_note(sandaudit):
     assert "Pod agents/one at standard input:" in done.stderr and "replaces" in done.stderr
 
 
+@pytest.mark.parametrize("order", ["abcC", "abcA", "aAbc", "cbaB", "bacB", "acbC"])
+def test_an_object_is_replaced_wherever_it_stands(sandaudit, order):
+    """A capital is the later version."""
+    pods = [{**PODS[letter.isupper()], "metadata": {**PODS[0]["metadata"], "name": letter.lower()}} for letter in order]
+    report = sandaudit.scan("-f", "-", stdin="\n".join(map(json.dumps, pods)))
+    assert len(report["workloads"]) == 3
+    assert {name: checks["host-namespaces"] for name, checks in sandaudit.verdicts(report).items()} == {
+        f"agents/{name}": "fail" if name.upper() in order else "pass" for name in "abc"}
+
+
 def test_an_object_without_a_namespace_goes_to_the_one_given(sandaudit, expected):
     text = YAML.replace("  namespace: agents\n", "")
     assert sandaudit.verdicts(sandaudit.scan("-f", "-", "-n", "agents", stdin=text)) == expected

@@ -78,6 +78,85 @@ TEST(random_values_are_walked_and_parsed_as_jansson_has_them)
     }
 }
 
+static struct span walk_to(struct span span, const char *key)
+{
+    struct span_cursor first = {.container = span};
+    if (strcmp(key, "[]") != 0)
+        return span_member(span, key);
+    return span_is_list(span) && span_next(&first) ? first.value : (struct span){0};
+}
+
+static const char *const short_keys[] = {"a", "b", "ab", "[]"};
+
+/* With keys that repeat, which no tree could hold. */
+static void add_nest(uint64_t *seed, size_t depth, struct sa_buffer *out)
+{
+    static const char *const scalars[] = {"1", "null", "\"a\"", "\"\\\"}]\""};
+    size_t sort = random_below(seed, depth < 4 ? 4 : 1);
+    if (!sort) {
+        sa_buffer_add(out, scalars[random_below(seed, SA_COUNT(scalars))]);
+        return;
+    }
+    sa_buffer_add(out, sort == 1 ? "[" : "{");
+    for (size_t count = random_below(seed, 5); count; count--) {
+        sa_buffer_repeat(out, '\n', random_below(seed, 2));
+        if (sort > 1)
+            sa_buffer_printf(out, "\"%s\":", short_keys[random_below(seed, 3)]);
+        add_nest(seed, depth + 1, out);
+        sa_buffer_add(out, count > 1 ? "," : "\n");
+    }
+    sa_buffer_add(out, sort == 1 ? "]" : "}");
+}
+
+TEST(a_descent_ends_where_a_walk_key_by_key_does)
+{
+    uint64_t seed = 5;
+    size_t found = 0;
+    for (size_t round = 0; round < 10000; round++) {
+        struct sa_buffer text = {0};
+        struct sa_buffer path = {0};
+        add_nest(&seed, 0, &text);
+        struct span whole = span_of(text.data, text.length);
+        struct span expected = whole;
+        for (size_t steps = 1 + random_below(&seed, 3); steps; steps--) {
+            const char *key = short_keys[random_below(&seed, SA_COUNT(short_keys))];
+            sa_buffer_printf(&path, "%s%s", key, steps > 1 ? "." : "");
+            expected = walk_to(expected, key);
+        }
+        struct span reached = span_descend(whole, path.data);
+        assert_ptr_equal(reached.start, expected.start);
+        assert_int_equal(reached.length, expected.length);
+        found += reached.start != NULL;
+        sa_buffer_finish(&text);
+        sa_buffer_finish(&path);
+    }
+    assert_true(found > 500);
+}
+
+static char *random_letters(uint64_t *seed, size_t length)
+{
+    char *text = sa_alloc(length + 1, 1);
+    for (size_t i = 0; i < length; i++)
+        text[i] = "ab\xc3"[random_below(seed, 3)];
+    return text;
+}
+
+TEST(a_text_is_found_where_strstr_finds_it)
+{
+    uint64_t seed = 6;
+    for (size_t round = 0; round < 10000; round++) {
+        size_t length = 1 + random_below(&seed, 80);
+        char *text = random_letters(&seed, length);
+        char *wanted = random_letters(&seed, random_below(&seed, 8));
+        char *exact = memcpy(sa_alloc(length, 1), text, length);
+        const char *expected = strstr(text, wanted);
+        assert_ptr_equal(span_find((struct span){exact, length}, wanted), expected ? exact + (expected - text) : NULL);
+        free(exact);
+        free(wanted);
+        free(text);
+    }
+}
+
 TEST(lists_can_be_left_empty)
 {
     static const char text[] = "{\"a\":[{\"b\":\"]\"}],\"c\":{\"d\":[1],\"e\":2}}";
@@ -100,6 +179,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_values_are_walked_and_parsed_as_jansson_has_them),
+        cmocka_unit_test(a_descent_ends_where_a_walk_key_by_key_does),
+        cmocka_unit_test(a_text_is_found_where_strstr_finds_it),
         cmocka_unit_test(lists_can_be_left_empty),
         cmocka_unit_test(a_mention_must_lie_within_the_span),
     };
