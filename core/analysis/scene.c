@@ -112,7 +112,7 @@ struct scene *scene_create(const struct sa_cluster *cluster, enum sa_profile pro
     scene->profile = profile;
     scene->config = &config_defaults;
     scene->review = &review_empty;
-    scene->reader.arena = &scene->arena;
+    scene->reader.arena = scene->aside.arena = &scene->arena;
     for (enum kind_id kind = 0; kind < KIND_COUNT; kind++) {
         struct object_list objects = cluster_all(cluster, kind);
         bool runs_pods = workload_kind_of(kind_get(kind)) || resource_role(kind_get(kind));

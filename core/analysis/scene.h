@@ -46,6 +46,7 @@ struct scene {
     const struct sa_review *review;
     struct arena arena;
     struct reader reader;                 /* for what lasts as long as the scene */
+    struct reader aside;                  /* the same, but its misreads count against nothing that is being read */
     SA_LIST(struct workload *) workloads; /* sorted by namespace, name and kind */
     struct map by_part;
     struct map answers;

@@ -46,7 +46,7 @@ size_t sa_auditor_judged(const struct sa_auditor *auditor)
 static bool can_be_built_on(const struct draft *draft, const struct scene *scene, size_t notes_before)
 {
     return scene->cluster->input == SA_INPUT_LIVE && !scene->is_entangled && !draft->problems.count &&
-           !scene->reader.misreads.count && scene->notes.count == notes_before;
+           !scene->reader.misreads.count && !scene->aside.misreads.count && scene->notes.count == notes_before;
 }
 
 struct sa_audit *sa_auditor_audit(struct sa_auditor *auditor, struct sa_cluster *cluster,

@@ -110,6 +110,7 @@ void draft_add_remarks(struct draft *draft, const struct scene *scene)
 {
     const struct sa_cluster *cluster = draft->cluster;
     draft_add_misreads(draft, &scene->reader);
+    draft_add_misreads(draft, &scene->aside);
     for (size_t i = 0; i < cluster->problems.count; i++)
         ARENA_APPEND(&draft->arena, draft->problems, cluster->problems.items[i]);
     if (draft->problems.count)

@@ -261,3 +261,13 @@ def test_random_policies_agree_with_one_packet(sandaudit):
     expected = {ns: "fail" if packet_gets_through(case) else "pass" for ns, case in cases.items()}
     assert {ns: verdicts[f"{ns}/task"]["egress-metadata"] for ns in cases} == expected
     assert 90 < list(expected.values()).count("pass") < 210
+
+
+@pytest.mark.parametrize("is_read_earlier", [True, False])
+@pytest.mark.parametrize("selector, status", [("all()", "fail"), ("v == '1'", "unknown")])
+def test_a_mistyped_namespace_label_doubts_only_what_asks_for_it(sandaudit, selector, status, is_read_earlier):
+    objects = [pod(), resource("v1", "Namespace", "aaa", None, labels={"v": 1}), network_set("aaa"),
+               calico(allow(namespaceSelector=selector, selector="to == 'out'")), *[pod(name="first", ns="aaa")] * is_read_earlier]
+    assert findings(sandaudit, objects, status=2)["egress-internet"]["status"] == status
+    assert [problem["message"] for problem in audit(sandaudit, objects, status=2)["problems"]] == [
+        "Namespace aaa: metadata.labels.v must be a string"]

@@ -21,10 +21,12 @@ static const struct labels *labels_of(struct scene *scene, enum kind_id kind, co
         const struct sa_object *object = cluster_find(scene->cluster, kind, ns, name);
         /* The server sets this label whatever a manifest says, so it goes first. */
         labels_add(labels, (struct label){.key = NAME_LABEL, .value = arena_copy(&scene->arena, name)}, &scene->arena);
-        struct labels own = object ? labels_read(field_labels(field_root(&scene->reader, object))) : (struct labels){0};
-        for (size_t i = 0; i < own.list.count; i++)
+        size_t misreads = scene->aside.misreads.count;
+        struct labels own = object ? labels_read(field_labels(field_root(&scene->aside, object))) : (struct labels){0};
+        bool readable = scene->aside.misreads.count == misreads;
+        for (size_t i = 0; i < own.list.count && readable; i++)
             labels_add(labels, own.list.items[i], &scene->arena);
-        labels->incomplete = !object && !may_be_stock;
+        labels->incomplete = object ? !readable : !may_be_stock;
     }
     free(key);
     return labels;
