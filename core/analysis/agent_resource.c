@@ -1,6 +1,5 @@
 #include "analysis/agent_resource.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/workload_kind.h"

@@ -56,23 +56,18 @@ static bool is_upper(char c)
     return c >= 'A' && c <= 'Z';
 }
 
-static bool is_name_character(char c)
-{
-    return is_lower(c) || is_upper(c) || (c >= '0' && c <= '9') || c == '_' || c == '-' || c == '.';
-}
-
 /* Every word of every value comes here, and strspn would fill a table for each. */
 static size_t name_length(const char *text)
 {
     size_t length = 0;
-    while (is_name_character(text[length]))
+    while (stand_in_is_key_character(text[length]))
         length++;
     return length;
 }
 
 static const char *next_name(const char *text)
 {
-    while (*text && !is_name_character(*text))
+    while (*text && !stand_in_is_key_character(*text))
         text++;
     return text;
 }

@@ -1,7 +1,5 @@
 #include "audit/judge.h"
 
-#include <string.h>
-
 #include "audit/additions.h"
 #include "audit/threat.h"
 #include "audit/waivers.h"

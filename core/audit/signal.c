@@ -1,7 +1,5 @@
 #include "audit/signal.h"
 
-#include <string.h>
-
 #include "analysis/admission/admission.h"
 #include "analysis/credential.h"
 #include "analysis/placement.h"

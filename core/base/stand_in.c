@@ -22,7 +22,7 @@ static bool is_alphanumeric(char c)
     return (unsigned char)((c | ' ') - 'a') < 26 || (unsigned char)(c - '0') < 10;
 }
 
-static bool is_key_character(char c)
+bool stand_in_is_key_character(char c)
 {
     return is_alphanumeric(c) || c == '-' || c == '_' || c == '.';
 }
@@ -112,10 +112,10 @@ const char *stand_in_find_key(const char *text, size_t *length)
     for (size_t start = 0; start + SHORTEST_KEY <= size;) {
         size_t end = start + SHORTEST_KEY;
         size_t back = end;
-        while (back > start && is_key_character(text[back - 1]))
+        while (back > start && stand_in_is_key_character(text[back - 1]))
             back--;
         if (back == start) {
-            while (is_key_character(text[end]))
+            while (stand_in_is_key_character(text[end]))
                 end++;
             const char *key = find_in_word(text + start, text + end, length);
             if (key)

@@ -14,6 +14,8 @@
 /* The letters and digits that Kubernetes generates names from. They spell no words. */
 #define GENERATED_ALPHABET "bcdfghjklmnpqrstvwxz2456789"
 
+/* What keys are spelt with, and so are the names that credentials are given. */
+bool stand_in_is_key_character(char c);
 /* The first key in `text`, or NULL. */
 const char *stand_in_find_key(const char *text, size_t *length);
 /* Whether the text holds a key, or what has replaced one. */

@@ -1,7 +1,6 @@
 #include "cluster/object.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "cluster/token_volume.h"
 

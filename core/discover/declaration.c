@@ -1,7 +1,6 @@
 #include "discover/declaration.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "analysis/agent_resource.h"
 #include "discover/discover.h"

@@ -426,7 +426,7 @@ struct dossier skim_workload(struct skimmer *skimmer, struct workload *workload)
 {
     const struct sa_object *object = workload->object;
     struct dossier dossier = {.workload = workload};
-    struct span spec = *workload->kind->template_path ? (struct span){0} : whole(object->spec);
+    struct span spec = {0};
     read_identity(skimmer, object, &dossier);
     if (*workload->kind->template_path) {
         struct span metadata = {0};
@@ -437,6 +437,8 @@ struct dossier skim_workload(struct skimmer *skimmer, struct workload *workload)
                 spec = member.value;
         }
         read_labels(skimmer, span_member(metadata, "labels"), &dossier.labelled);
+    } else {
+        spec = whole(object->spec);
     }
     dossier.outline = outline_of(skimmer, object->id.ns, spec);
     clues_add_all(&dossier.clues, &dossier.outline->clues, skimmer->matcher.arena);

@@ -1,6 +1,4 @@
 /* The JSON report, written as it goes: a tree of it would outweigh the audit. docs/reports.md gives its fields. */
-#include <string.h>
-
 #include "base/quote.h"
 #include "cluster/locator.h"
 #include "sandaudit/report.h"
@@ -8,7 +6,7 @@
 /* `lead` is what comes before the value, such as `, "name": `. Inline, so that its length is known. */
 static inline void add_text(struct sa_buffer *out, const char *lead, const char *text)
 {
-    sa_buffer_add_bytes(out, lead, strlen(lead));
+    sa_buffer_add(out, lead);
     if (text)
         quote_add_masked(out, text);
     else

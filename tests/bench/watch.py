@@ -96,10 +96,8 @@ def compare(plane: ControlPlane, reaudit: Path) -> None:
             print_row(name, [f"{seconds:.3f}", f"{auditing:.3f}", f"{judged:.0f}"])
             return seconds
 
-        print_row(f"median of {ROUNDS}", ["CPU s", "auditing", "judged"])
-        show("the first audit", [first])
-        slowest = 0.0
-        for name, (change, altered) in changes(plane).items():
+        def repeat(name: str, change: Callable[[int], Any], altered: str | None) -> float:
+            nonlocal last
             runs = []
             for turn in range(ROUNDS):
                 change(turn)
@@ -107,14 +105,17 @@ def compare(plane: ControlPlane, reaudit: Path) -> None:
                 if altered and runs[-1][altered] == last[altered]:
                     sys.exit(f"wrong answers: {name}, and {altered} stays at {last[altered]}")
                 last = runs[-1]
-            slowest = max(slowest, show(name, runs))
+            return show(name, runs)
+
+        def relabel(turn: int) -> None:
+            send(plane, "PATCH", "/api/v1/namespaces/tasks-0/pods/exec-0-1-abcde", {"metadata": {"labels": {"turn": str(turn)}}})
+
+        print_row(f"median of {ROUNDS}", ["CPU s", "auditing", "judged"])
+        show("the first audit", [first])
+        slowest = max(repeat(name, change, altered) for name, (change, altered) in changes(plane).items())
         send(plane, "POST", "/apis/networking.k8s.io/v1/namespaces/tasks-0/networkpolicies", AMONG_THEMSELVES)
         show("a policy is added (no target)", [next(audits)])
-        runs = []
-        for turn in range(ROUNDS):
-            send(plane, "PATCH", "/api/v1/namespaces/tasks-0/pods/exec-0-1-abcde", {"metadata": {"labels": {"turn": str(turn)}}})
-            runs.append(next(audits))
-        slowest = max(slowest, show("a sandbox with peers is labelled", runs))
+        slowest = max(slowest, repeat("a sandbox with peers is labelled", relabel, None))
         judge("time after one pod's change, to the first", slowest / first["seconds"], 1 / 10)
 
 

@@ -115,16 +115,6 @@ static bool may_open_a_pod(const struct reach *reach)
     return reach_pod(reach, &identity_of_anybody, &rule) != MATCH_NO;
 }
 
-static struct sandbox_homes homes_open_to(const struct pod *pod, const struct reach *reach)
-{
-    struct sandbox_homes homes = {0};
-    size_t steps = reach_steps_for_pods(reach, pod->arena);
-    for (size_t i = 0; i < steps; i++)
-        if (reach->steps.items[i].action == ACTION_ALLOW)
-            sandbox_homes_add(&homes, pod->scene, reach->steps.items[i].rule, pod->arena);
-    return homes;
-}
-
 static struct places pods_to_try(const struct reach *reach, const struct sandbox_pods *pods, struct arena *arena)
 {
     struct places found = {0};
@@ -135,12 +125,12 @@ static struct places pods_to_try(const struct reach *reach, const struct sandbox
     return found;
 }
 
-static void note_peers(const struct pod *pod, const struct reach *reach)
+static void note_peers(struct peers *peers, const struct reach *reach, struct arena *arena)
 {
-    size_t steps = reach_steps_for_pods(reach, pod->arena);
+    size_t steps = reach_steps_for_pods(reach, arena);
     for (size_t i = 0; i < steps; i++)
         if (reach->steps.items[i].action == ACTION_ALLOW)
-            sandbox_pods_note_peers(pod->scene, reach->steps.items[i].rule, pod->arena);
+            sandbox_pods_note_peers(peers, reach->steps.items[i].rule, arena);
 }
 
 struct sandbox_contact exposure_to_sandboxes(const struct pod *pod, enum bound bound)
@@ -149,10 +139,13 @@ struct sandbox_contact exposure_to_sandboxes(const struct pod *pod, enum bound b
     const struct reach *reach = &exposure->reaches[bound];
     struct sandbox_contact *contacts = exposure->contacts[bound];
     if (exposure->noted_in[bound] != pod->scene->peers)
-        note_peers(pod, reach);
+        note_peers(pod->scene->peers, reach, pod->arena);
     exposure->noted_in[bound] = pod->scene->peers;
     if (!exposure->contacts_known[bound] && may_open_a_pod(reach)) {
-        const struct sandbox_pods *pods = sandbox_pods_in(pod->scene, homes_open_to(pod, reach));
+        struct peers peers = {.arena = pod->arena};
+        note_peers(&peers, reach, pod->arena);
+        const struct sandbox_pods *pods = sandbox_pods_among(pod->scene, &peers, pod->arena);
+        map_finish(&peers.namespaces);
         struct places places = pods_to_try(reach, pods, pod->arena);
         for (size_t i = 0; i < places.count && contacts[1].reachable != MATCH_YES; i++) {
             const struct sandbox_pod *other = &pods->list.items[places.items[i]];
@@ -170,10 +163,11 @@ bool exposure_rule_opens_sandbox(const struct pod *pod, const struct rule *rule)
 {
     if (exposure_to_sandboxes(pod, MOST_OPEN).reachable != MATCH_YES)
         return false;
-    sandbox_pods_note_peers(pod->scene, rule, pod->arena);
-    struct sandbox_homes homes = {0};
-    sandbox_homes_add(&homes, pod->scene, rule, pod->arena);
-    const struct sandbox_pods *pods = sandbox_pods_in(pod->scene, homes);
+    sandbox_pods_note_peers(pod->scene->peers, rule, pod->arena);
+    struct peers peers = {.arena = pod->arena};
+    sandbox_pods_note_peers(&peers, rule, pod->arena);
+    const struct sandbox_pods *pods = sandbox_pods_among(pod->scene, &peers, pod->arena);
+    map_finish(&peers.namespaces);
     struct places places = sandbox_pods_to_try(pods, rule, pod->arena);
     for (size_t i = 0; i < places.count; i++) {
         const struct sandbox_pod *other = &pods->list.items[places.items[i]];

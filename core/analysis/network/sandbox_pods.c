@@ -1,6 +1,5 @@
 #include "analysis/network/sandbox_pods.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static void add_pod(struct sandbox_pods *pods, struct sandbox_pod pod, struct arena *arena)
@@ -37,34 +36,51 @@ static struct range_set addresses_of(const struct sandbox_pods *pods, struct are
     return range_set_of(ranges, count, arena);
 }
 
-static struct sandbox_pods *read_pods(struct scene *scene, struct workload_list workloads)
+static const struct sandbox_pods *read_once(struct scene *scene, const char *key, struct workload_list workloads)
 {
-    struct sandbox_pods *pods = ARENA_NEW(&scene->arena, struct sandbox_pods);
+    struct sandbox_pods *pods = scene_recall(scene, key);
+    if (pods)
+        return pods;
+    pods = ARENA_NEW(&scene->arena, struct sandbox_pods);
     for (enum label_source source = 0; source < LABEL_SOURCE_COUNT; source++)
         pods->indexes[source] = label_index_create(source == LABELS_OF_POD ? NULL : NAME_LABEL, &scene->arena);
     for (size_t i = 0; i < workloads.count; i++)
         if (workloads.items[i]->role == SA_ROLE_SANDBOX)
             add_workload(scene, workloads.items[i], pods);
     pods->addresses = addresses_of(pods, &scene->arena);
-    return pods;
+    return scene_remember(scene, key, pods);
 }
 
-static struct workload_list workloads_in(const struct scene *scene, struct sandbox_homes homes)
+static bool holds_a_sandbox(struct scene *scene, const char *ns, struct arena *arena)
 {
-    if (homes.several)
-        return (struct workload_list){scene->workloads.items, scene->workloads.count};
-    return homes.only ? scene_workloads_in(scene, homes.only) : (struct workload_list){0};
+    const char *key = arena_format(arena, "a sandbox in %s", ns);
+    bool *holds = scene_recall(scene, key);
+    if (holds)
+        return *holds;
+    holds = scene_remember(scene, key, ARENA_NEW(&scene->arena, bool));
+    struct workload_list workloads = scene_workloads_in(scene, ns);
+    for (size_t i = 0; i < workloads.count && !*holds; i++)
+        *holds = workloads.items[i]->role == SA_ROLE_SANDBOX;
+    return *holds;
 }
 
-const struct sandbox_pods *sandbox_pods_in(struct scene *scene, struct sandbox_homes homes)
+const struct sandbox_pods *sandbox_pods_among(struct scene *scene, const struct peers *peers, struct arena *arena)
 {
-    char *key = homes.only && !homes.several ? sa_format("sandbox pods in %s", homes.only)
-                                             : sa_copy(homes.several ? "all sandbox pods" : "no sandbox pods");
-    struct sandbox_pods *pods = scene_recall(scene, key);
-    if (!pods)
-        pods = scene_remember(scene, key, read_pods(scene, workloads_in(scene, homes)));
-    free(key);
-    return pods;
+    const char *home = NULL;
+    bool several = peers->anywhere;
+    for (size_t i = 0; i < peers->namespaces.entries.count && !several; i++) {
+        const char *ns = peers->namespaces.entries.items[i].key;
+        if (holds_a_sandbox(scene, ns, arena)) {
+            several = home != NULL;
+            home = ns;
+        }
+    }
+    if (several)
+        return read_once(scene, "all sandbox pods",
+                         (struct workload_list){scene->workloads.items, scene->workloads.count});
+    if (home)
+        return read_once(scene, arena_format(arena, "sandbox pods in %s", home), scene_workloads_in(scene, home));
+    return read_once(scene, "no sandbox pods", (struct workload_list){0});
 }
 
 /* By whichever labels narrow it most. */
@@ -109,38 +125,8 @@ static const struct requirement *namespaces_named_by(const struct filter *filter
     return NULL;
 }
 
-static bool holds_a_sandbox(struct scene *scene, const char *ns, struct arena *arena)
+void sandbox_pods_note_peers(struct peers *peers, const struct rule *rule, struct arena *arena)
 {
-    const char *key = arena_format(arena, "a sandbox in %s", ns);
-    bool *holds = scene_recall(scene, key);
-    if (holds)
-        return *holds;
-    holds = scene_remember(scene, key, ARENA_NEW(&scene->arena, bool));
-    struct workload_list workloads = scene_workloads_in(scene, ns);
-    for (size_t i = 0; i < workloads.count && !*holds; i++)
-        *holds = workloads.items[i]->role == SA_ROLE_SANDBOX;
-    return *holds;
-}
-
-void sandbox_homes_add(struct sandbox_homes *homes, struct scene *scene, const struct rule *rule, struct arena *arena)
-{
-    homes->several |= rule->addresses_hold_pods;
-    for (size_t i = 0; i < rule->pods.count && !homes->several; i++) {
-        const struct requirement *named = namespaces_named_by(rule->pods.items[i], arena);
-        homes->several = !named;
-        for (size_t n = 0; named && n < named->values.count && !homes->several; n++) {
-            const char *ns = named->values.items[n];
-            if (!holds_a_sandbox(scene, ns, arena))
-                continue;
-            homes->several = homes->only && strcmp(homes->only, ns) != 0;
-            homes->only = ns;
-        }
-    }
-}
-
-void sandbox_pods_note_peers(struct scene *scene, const struct rule *rule, struct arena *arena)
-{
-    struct peers *peers = scene->peers;
     if (!peers)
         return;
     peers->anywhere |= rule->addresses_hold_pods;

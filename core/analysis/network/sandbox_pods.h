@@ -16,18 +16,12 @@ struct sandbox_pods {
     struct range_set addresses;
 };
 
-/* The namespaces with sandboxes that some rules may select. Mostly there is one or none, and no other need be read. */
-struct sandbox_homes {
-    const char *only;
-    bool several;
-};
-
-void sandbox_homes_add(struct sandbox_homes *homes, struct scene *scene, const struct rule *rule, struct arena *arena);
-/* At least those in `homes`, in the scene's order. */
-const struct sandbox_pods *sandbox_pods_in(struct scene *scene, struct sandbox_homes homes) SA_NEVER_NULL;
+/* At least those among the peers, in the scene's order. Mostly one namespace has them all, and no other is read. */
+const struct sandbox_pods *sandbox_pods_among(struct scene *scene, const struct peers *peers,
+                                              struct arena *arena) SA_NEVER_NULL;
 /* Places in the list: at least those that the rule may select. */
 struct places sandbox_pods_to_try(const struct sandbox_pods *pods, const struct rule *rule, struct arena *arena);
-/* Records in the scene's peers where the rule could select any, now or later. */
-void sandbox_pods_note_peers(struct scene *scene, const struct rule *rule, struct arena *arena);
+/* Records where the rule could select any, now or later. `peers` may be NULL. */
+void sandbox_pods_note_peers(struct peers *peers, const struct rule *rule, struct arena *arena);
 
 #endif
