@@ -48,17 +48,16 @@ def test_a_plugin_asks_outside_the_screen_which_then_follows_the_cluster(plane, 
 
 
 def test_a_pod_appears_unasked_and_the_cursor_stays_on_its_own(config, launch, add):
-    def cursor():
-        return next(line for line in terminal.text().splitlines() if line.startswith("▶")).split()[1:3]
+    def cursor(text):
+        """Its row, and the pod there."""
+        return next((row, line.split()[1:3]) for row, line in enumerate(text.splitlines()) if line.startswith("▶"))
 
     terminal = launch(config())
     terminal.shows("deploy/runner", "? help")
     terminal.do(":pods", "G")
-    terminal.shows("PHASE", without="early-bird")
-    before = cursor()
+    row, pod = cursor(terminal.shows("PHASE", without="early-bird"))
     add(named("v1", "Pod", "early-bird", "careless", SANDBOX, spec=careless_template("bird")["spec"]))
-    terminal.shows("early-bird")
-    assert cursor() == before
+    assert cursor(terminal.shows("early-bird")) == (row + 1, pod)
     terminal.press("C-c")
     assert terminal.status() == 0
 

@@ -1,5 +1,6 @@
 """A real terminal, on a tmux server of its own, running one shell command."""
 import os
+import select
 import shlex
 import subprocess
 import tempfile
@@ -35,6 +36,7 @@ def command_line(*words: object) -> str:
 class Terminal:
     def __init__(self, command: str, folder: Path, size: tuple[int, int] = (80, 24)) -> None:
         self.was_killed = False
+        self._keys_in_flight = False
         self._temporary = tempfile.TemporaryDirectory()
         self._state = Path(self._temporary.name)
         (self._state / "script").write_text(SCRIPT.format(state=shlex.quote(str(self._state)), command=command))
@@ -54,7 +56,29 @@ class Terminal:
         self._tmux("kill-server")
         self._temporary.cleanup()
 
+    def _has_unread_keys(self) -> bool:
+        keyboard = os.open(self.ask("pane_tty"), os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
+        try:
+            return bool(select.select([keyboard], [], [], 0)[0])
+        finally:
+            os.close(keyboard)
+
+    def _is_at_work(self) -> bool:
+        """Its main thread, which may also be waiting for a processor or the disk."""
+        try:
+            state = Path(f"/proc/{self.pid()}/stat").read_text().rpartition(")")[2].split()[0]
+        except (FileNotFoundError, ProcessLookupError, ValueError):
+            return False
+        return state in "RD"
+
+    def _catch_up(self) -> None:
+        """Waits until every key is read and acted on: a screen from between two keys can look like the last one."""
+        if self._keys_in_flight:
+            self._keys_in_flight = False
+            self.until(lambda: not self._has_unread_keys() and not self._is_at_work(), "the keys to be acted on")
+
     def text(self, attributes: bool = False) -> str:
+        self._catch_up()
         return self._tmux("capture-pane", "-p", *(["-e", "-N"] if attributes else []))
 
     def transcript(self) -> str:
@@ -68,10 +92,12 @@ class Terminal:
     def press(self, *keys: str) -> None:
         """Keys as tmux names them: j, Enter, C-r."""
         self._tmux("send-keys", "--", *keys)
+        self._keys_in_flight = True
 
     def enter(self, text: str) -> None:
         """Types a line."""
         self._tmux("send-keys", "-l", "--", text + "\r")
+        self._keys_in_flight = True
 
     def do(self, *steps: str) -> None:
         """Presses keys, but enters a step that is a :command or a /filter, or what follows an =."""
@@ -82,6 +108,7 @@ class Terminal:
                 self.press(step)
 
     def clipboard(self) -> str:
+        self._catch_up()
         return self._tmux("show-buffer") if self._tmux("list-buffers") else ""
 
     def resize(self, width: int, height: int) -> None:
