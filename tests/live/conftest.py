@@ -37,6 +37,15 @@ def plane(sandaudit):
         yield running
 
 
+@pytest.fixture(scope="module", autouse=True)
+def at_rest(plane):
+    """Deletions go on for seconds after their test, and would come between two reads that a later one compares."""
+    try:
+        eventually(lambda: not plane.doomed(), "earlier deletions")
+    except TimeoutError as error:
+        raise AssertionError(f"never removed: {plane.doomed()}") from error
+
+
 @pytest.fixture
 def config(plane, tmp_path):
     """Writes a kubeconfig. `user` is a name or settings; `cluster` is laid over the real server's settings."""

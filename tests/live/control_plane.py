@@ -25,6 +25,11 @@ CONTROLLERS = ("deployment", "replicaset", "job", "cronjob", "statefulset", "dae
 AUDIT_POLICY = {"apiVersion": "audit.k8s.io/v1", "kind": "Policy",
                 "rules": [{"level": "None", "userGroups": ["system:masters"]}, {"level": "Metadata"}]}
 DISCOVERY_FORMS = ("application/json", "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList")
+# Owners come before what they own, so that a deletion cannot slip between two lists.
+DELETED_IN_STEPS = {"Namespace": "/api/v1/namespaces", "Deployment": "/apis/apps/v1/deployments",
+                    "ReplicaSet": "/apis/apps/v1/replicasets", "StatefulSet": "/apis/apps/v1/statefulsets",
+                    "DaemonSet": "/apis/apps/v1/daemonsets", "CronJob": "/apis/batch/v1/cronjobs",
+                    "Job": "/apis/batch/v1/jobs", "Pod": "/api/v1/pods"}
 PATIENCE_SECONDS = 90
 
 
@@ -189,6 +194,14 @@ class ControlPlane:
         self.kubectl("delete", "--ignore-not-found", "--wait=false", "-f", "-",
                      stdin="\n".join(map(json.dumps, objects)))
         self.await_discovery(objects, present=False)
+
+    def doomed(self) -> list[str]:
+        """What the controllers have yet to remove after a deletion."""
+        listed = [item["metadata"] for path in DELETED_IN_STEPS.values() for item in self.items(path)]
+        present = {each["uid"] for each in listed}
+        return [each["name"] for each in listed if "deletionTimestamp" in each or any(
+            owner["kind"] in DELETED_IN_STEPS and owner["uid"] not in present
+            for owner in each.get("ownerReferences", []))]
 
     def await_discovery(self, objects: tuple[dict, ...], present: bool) -> None:
         """Both forms of discovery lag behind the objects that add an API version. A kind lags behind its group."""
