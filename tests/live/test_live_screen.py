@@ -1,24 +1,20 @@
 """The program in a real terminal, on a live cluster."""
 import signal
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 from control_plane import eventually
 from login_plugin import LoginPlugin
 from population import SANDBOX, careless_template, named, replicated
-from screen.terminal import Terminal, command_line
+from screen.terminal import Terminal, command_line, process_state
 
 PROMPT = "Token, please:"
 
 
 def has_ended(pid):
     """In a container nothing may be there to reap it."""
-    try:
-        return "(zombie)" in Path(f"/proc/{pid}/status").read_text()
-    except (FileNotFoundError, ProcessLookupError):
-        return True
+    return process_state(pid) in (None, "Z")
 
 
 @pytest.fixture

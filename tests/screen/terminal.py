@@ -33,6 +33,14 @@ def command_line(*words: object) -> str:
     return "noting_pid " + shlex.join(map(str, words))
 
 
+def process_state(pid: int) -> str | None:
+    """The letter that ps shows for its main thread, or None once it is gone."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0]
+    except (FileNotFoundError, ProcessLookupError):
+        return None
+
+
 class Terminal:
     def __init__(self, command: str, folder: Path, size: tuple[int, int] = (80, 24)) -> None:
         self.was_killed = False
@@ -56,7 +64,12 @@ class Terminal:
         self._tmux("kill-server")
         self._temporary.cleanup()
 
+    def _send_keys(self, *words: str) -> None:
+        self._tmux("send-keys", *words)
+        self._keys_in_flight = True
+
     def _has_unread_keys(self) -> bool:
+        # Asked each time: by its answer tmux has passed on the keys that it was given.
         keyboard = os.open(self.ask("pane_tty"), os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
         try:
             return bool(select.select([keyboard], [], [], 0)[0])
@@ -66,10 +79,9 @@ class Terminal:
     def _is_at_work(self) -> bool:
         """Its main thread, which may also be waiting for a processor or the disk."""
         try:
-            state = Path(f"/proc/{self.pid()}/stat").read_text().rpartition(")")[2].split()[0]
-        except (FileNotFoundError, ProcessLookupError, ValueError):
+            return process_state(self.pid()) in ("R", "D")
+        except (FileNotFoundError, ValueError):  # no pid is noted, or not yet
             return False
-        return state in "RD"
 
     def _catch_up(self) -> None:
         """Waits until every key is read and acted on: a screen from between two keys can look like the last one."""
@@ -91,13 +103,11 @@ class Terminal:
 
     def press(self, *keys: str) -> None:
         """Keys as tmux names them: j, Enter, C-r."""
-        self._tmux("send-keys", "--", *keys)
-        self._keys_in_flight = True
+        self._send_keys("--", *keys)
 
     def enter(self, text: str) -> None:
         """Types a line."""
-        self._tmux("send-keys", "-l", "--", text + "\r")
-        self._keys_in_flight = True
+        self._send_keys("-l", "--", text + "\r")
 
     def do(self, *steps: str) -> None:
         """Presses keys, but enters a step that is a :command or a /filter, or what follows an =."""
