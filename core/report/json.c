@@ -3,8 +3,8 @@
 #include "cluster/locator.h"
 #include "sandaudit/report.h"
 
-/* `lead` is what comes before the value, such as `, "name": `. Inline, so that its length is known. */
-static inline void add_text(struct sa_buffer *out, const char *lead, const char *text)
+/* `lead` is what comes before the value, such as `, "name": `. */
+static void add_text(struct sa_buffer *out, const char *lead, const char *text)
 {
     sa_buffer_add(out, lead);
     if (text)
